@@ -1,0 +1,35 @@
+// Bundles src/ into dist/, in chunks that load on first use, with declarations for the two library entries.
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { TEXT_EXTENSIONS } from "./text-files.js";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", plan: "src/plan.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  minifySyntax: true,
+  minifyWhitespace: true,
+  external: ["node-pty", "pg-native", ...Object.keys(manifest.optionalDependencies)],
+  loader: Object.fromEntries(TEXT_EXTENSIONS.map((extension) => [extension, "text"])),
+  define: { NAISYS_VERSION: JSON.stringify(manifest.version) },
+  // Bundled CommonJS packages call `require` for Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+
+if (!process.argv.includes("--no-types")) {
+  const flags = ["--declaration", "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"];
+  execFileSync("node_modules/.bin/tsc", flags, { stdio: "inherit" });
+}

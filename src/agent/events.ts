@@ -1,0 +1,69 @@
+import type { Message, ToolCall, Usage, AssistantMessage } from "../model/types.js";
+import type { Outcome, ShellState } from "../shell/types.js";
+import type { Store } from "../store/types.js";
+
+/** How a run ended. Each has an exit code. */
+export type EndStatus = "completed" | "failed" | "spend-limit" | "turn-limit" | "time-limit" | "stuck" | "stopped";
+
+export interface Ending {
+  status: EndStatus;
+  /** The argument of `completetask`; otherwise the cause and its remedy. */
+  result: string;
+}
+
+/** What people and programs are shown: the console, `--json`, the logs, the dashboard and the library. */
+export type PublicEvent =
+  /** A new context begins. `text` opens it: the task, and after the first session the hand-over. */
+  | { type: "session"; number: number; model: string; text: string }
+  /** Text that enters the context. `from` is `runner`, `admin`, or a mail's sender. */
+  | { type: "message"; kind: "notice" | "talk" | "mail"; from: string; text: string }
+  /** The model answered. `text` is its thinking aloud; its commands follow as `command` events. */
+  | { type: "reply"; model: string; text: string; usage?: Usage; costDollars: number }
+  /** About to run, or to be typed to the running program (`input`). `prompt` is what the model saw before it. */
+  | { type: "command"; by: "model" | "runner"; command: string; input?: true; prompt: string }
+  /** `text` is the output and its status line, as the model sees them. No `outcome`: nothing ran. */
+  | { type: "output"; text: string; outcome?: Outcome }
+  /** For people only, such as a retry. It is not in the context. */
+  | { type: "notice"; level: "info" | "error"; text: string }
+  /** `costDollars`: what this run spent, with its subagents. */
+  | ({ type: "result"; costDollars: number; turns: number } & Ending);
+
+/** What only resuming needs. */
+export type PrivateEvent =
+  | { type: "job"; file?: string; cwd: string; task?: string }
+  | { type: "shell"; state: ShellState }
+  | { type: "memo"; values: Record<string, unknown> };
+
+/** What a public event carries besides, so that the context can be rebuilt from the journal. */
+export interface ContextFields {
+  /** On `session`. */
+  system?: string;
+  /** On `reply`. */
+  calls?: ToolCall[];
+  native?: AssistantMessage["native"];
+  /** On `output`. */
+  answers?: Omit<Extract<Message, { role: "tool" }>, "role" | "text">;
+}
+
+/** One entry of the journal. All text in it is masked, and nothing in it was typed at the debug prompt but `talk`. */
+export type JournalEvent = (PublicEvent & { context?: ContextFields }) | PrivateEvent;
+
+export type AgentStore = Store<JournalEvent>;
+
+/** Heard as it happens, and never stored. */
+export type LiveEvent =
+  /** A model call has begun; any `text` of an earlier attempt is void. */
+  { type: "thinking" } | { type: "text"; text: string };
+
+/** `time` is in ISO 8601 form. */
+export type Stamped<Event> = Event & { agent: string; time: string };
+
+export type AgentEvent = Stamped<PublicEvent | LiveEvent>;
+
+/** The public form of a journal entry, if it has one. */
+export function publish(entry: { agent: string; time: number; event: JournalEvent }): Stamped<PublicEvent> | undefined {
+  const { agent, time, event } = entry;
+  if (event.type === "job" || event.type === "shell" || event.type === "memo") return undefined;
+  const { context: _context, ...shown } = event;
+  return { ...shown, agent, time: new Date(time).toISOString() };
+}

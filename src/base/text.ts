@@ -1,0 +1,35 @@
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text that cannot command a terminal or reorder what is read: control characters are spelt out. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(CONTROLS, (control) => {
+    const code = control.charCodeAt(0);
+    return code < 32 ? `^${String.fromCharCode(code + 64)}` : `\\u${code.toString(16).padStart(4, "0")}`;
+  });
+}
+
+/** One literal word for sh, bash or zsh. */
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** `text` on one line of at most `width` characters. */
+export function oneLine(text: string, width: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
+}
+
+/** Fills `{name}` slots in one pass, so that a value is never read as a template. Other braces stay. */
+export function fill(template: string, values: Record<string, string | number>): string {
+  return template.replace(/\{(\w+)\}/g, (slot, name: string) =>
+    Object.hasOwn(values, name) ? `${values[name]}` : slot,
+  );
+}
+
+/** A reply without the `<think>` blocks that local reasoning models put in their text. */
+export function withoutReasoning(text: string): string {
+  return text
+    .replace(/<(think|thinking|reasoning)>[^]*?(<\/\1>|$)/gi, "")
+    .replace(/^[^]*<\/(think|thinking|reasoning)>/i, "")
+    .trim();
+}

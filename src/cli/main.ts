@@ -1,0 +1,41 @@
+import { Command, CommanderError } from "commander";
+import { EXIT_CODES, messageOf, NaisysError } from "../base/errors.js";
+import { printable } from "../base/text.js";
+import { defineAssistantCommands } from "./assistant/define.js";
+import { defineHostCommands } from "./hosts/define.js";
+import { definePlanCommand } from "./plan/define.js";
+import { defineRunCommands } from "./run/define.js";
+import { defineSetupCommands } from "./setup/define.js";
+import { defineSteeringCommands } from "./steer/define.js";
+import { defineViewCommands } from "./view/define.js";
+
+declare const NAISYS_VERSION: string;
+
+const program = new Command("naisys")
+  .description("Lets a language model operate a real Linux shell, within a spend limit that cannot be passed.")
+  .version(NAISYS_VERSION)
+  .exitOverride();
+
+// Each `define.ts` holds only names and options, and imports its code when it runs, so that every start is quick.
+for (const define of [
+  defineRunCommands,
+  defineSetupCommands,
+  defineViewCommands,
+  defineSteeringCommands,
+  definePlanCommand,
+  defineAssistantCommands,
+  defineHostCommands,
+]) {
+  define(program);
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode && EXIT_CODES.usage;
+  } else {
+    process.stderr.write(`naisys: ${printable(messageOf(error))}\n`);
+    process.exitCode = error instanceof NaisysError ? error.exitCode : EXIT_CODES.failed;
+  }
+}

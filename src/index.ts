@@ -1,0 +1,1 @@
+export type { AgentEvent } from "./agent/events.js";

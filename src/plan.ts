@@ -1,0 +1,1 @@
+export { SpendLimitError } from "./agent/gate.js";
