@@ -4,9 +4,13 @@ import type { Masker } from "../base/secrets.js";
 export interface Environment {
   /** No value is blank, and `NAISYS_FOLDER` is always set. The endpoint rule has been applied to the keys. */
   variables: Readonly<Record<string, string>>;
+  /** The names in `variables` whose values come from the current folder's `.env` alone. */
+  fromProject: string[];
   /** What an agent's shell may inherit: nothing secret, and from `.env` files only the folders and `WEBSITE_URL`. */
   inheritable: Readonly<Record<string, string>>;
-  /** Knows every secret of every source, also those that lost to another source. */
+  /** Every secret of every source, also those that lost to another source. */
+  secrets: string[];
+  /** Knows `secrets`. */
   masker: Masker;
   /** `NAISYS_FOLDER`, absolute. */
   dataFolder: string;
@@ -16,7 +20,9 @@ export interface Environment {
   cwd: string;
   /** The `.env` files that exist. */
   files: string[];
-  /** To print at the start: endpoints and databases on other hosts that the current folder's `.env` names. */
+  /** Where the user's own `.env` belongs, whether or not it exists. */
+  userFile: string;
+  /** To print at the start: other hosts that the current folder's `.env` names, and keys withheld from them. */
   notices: string[];
 }
 

@@ -1,0 +1,81 @@
+import { realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { parse } from "dotenv";
+import { Masker, secretsIn } from "../base/secrets.js";
+import { mergeSources } from "./endpoint-rule.js";
+import { isWithin, readConfigFile, resolvePath } from "./files.js";
+import { inheritableOf } from "./inheritable.js";
+import type { Environment } from "./types.js";
+
+export interface EnvironmentOptions {
+  /** The real variables. */
+  variables: Readonly<Record<string, string | undefined>>;
+  cwd: string;
+  /** Leaves the current folder's `.env` unread. */
+  ignoreProjectFile?: boolean;
+}
+
+export function loadEnvironment({ variables: given, cwd, ignoreProjectFile }: EnvironmentOptions): Environment {
+  const real = withoutBlanks(given);
+  const userHome = real.HOME ?? homedir();
+  const xdgFolder = (name: string, usual: string): string => {
+    const folder = real[name] ?? "";
+    return join(resolvePath(isAbsolute(folder) || folder.startsWith("~/") ? folder : usual, cwd, userHome), "naisys");
+  };
+
+  const paths = { project: join(cwd, ".env"), user: join(xdgFolder("XDG_CONFIG_HOME", "~/.config"), ".env") };
+  const hasUser = isFile(paths.user);
+  const hasProject =
+    !ignoreProjectFile &&
+    isFile(paths.project) &&
+    !(hasUser && realpathSync(paths.project) === realpathSync(paths.user));
+  const project = hasProject ? readVariables(paths.project) : {};
+  const user = hasUser ? readVariables(paths.user) : {};
+  const { variables, fromProject, notices } = mergeSources({ real, project, user }, paths);
+
+  // A folder in the user's own file stays the same wherever naisys is started.
+  const folderIn = (name: string, path: string): string =>
+    resolvePath(path, name in real || name in project ? cwd : join(paths.user, ".."), userHome);
+  const dataFolder = folderIn("NAISYS_FOLDER", variables.NAISYS_FOLDER ?? xdgFolder("XDG_DATA_HOME", "~/.local/share"));
+  const websiteFolder = variables.WEBSITE_FOLDER && folderIn("WEBSITE_FOLDER", variables.WEBSITE_FOLDER);
+  variables.NAISYS_FOLDER = dataFolder;
+  if (websiteFolder) variables.WEBSITE_FOLDER = websiteFolder;
+  if (websiteFolder && fromProject.has("WEBSITE_FOLDER") && !isWithin(cwd, websiteFolder)) {
+    notices.push(`${paths.project} points WEBSITE_FOLDER at ${websiteFolder}, where agents may write.`);
+  }
+
+  const secrets = [real, project, user].flatMap(secretsIn);
+  const masker = new Masker(secrets);
+  return {
+    variables,
+    fromProject: [...fromProject],
+    inheritable: inheritableOf(real, { variables, masker, userHome }),
+    secrets,
+    masker,
+    dataFolder,
+    websiteFolder,
+    userHome,
+    cwd,
+    files: [...(hasProject ? [paths.project] : []), ...(hasUser ? [paths.user] : [])],
+    userFile: paths.user,
+    notices: masker.maskData(notices),
+  };
+}
+
+/** A folder named `.env` is usually a Python virtual environment. */
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function readVariables(file: string): Record<string, string> {
+  return withoutBlanks(parse(readConfigFile(file)));
+}
+
+function withoutBlanks(variables: EnvironmentOptions["variables"]): Record<string, string> {
+  return Object.fromEntries(Object.entries(variables).filter((entry): entry is [string, string] => !!entry[1]?.trim()));
+}

@@ -1,0 +1,111 @@
+import { dotted, isMapping, type Path, type Report, valueAt } from "./problems.js";
+import { likelyMeant, sameName } from "./spelling.js";
+
+const VARIABLE = /\$\{(agent|env)\.([\p{L}\p{N}_.-]+)\}/gu;
+const MOST_CHARACTERS = 8_000_000;
+const LONGEST_CHAIN = 100;
+
+export interface Scope {
+  /** The file's keys, as written. */
+  values: Record<string, unknown>;
+  /** Values that are final: they win over the file, and are not expanded. */
+  literals: Record<string, string | undefined>;
+  /** The setting that a key comes to, given its text in the file, if any. */
+  settle(key: string, text: string | undefined, other: (key: string) => string): string | undefined;
+  keys: readonly string[];
+  env: Readonly<Record<string, string>>;
+}
+
+/** Expands `${agent.KEY}` and `${env.NAME}`. What a variable brings in is never read as a template again. */
+export class Expander {
+  private readonly expanded = new Map<string, { text: string; envNames: Set<string> }>();
+  private readonly chain: string[] = [];
+  private characters = 0;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly report: Report,
+  ) {}
+
+  /** All of the file's values, expanded. */
+  expandAll(): Record<string, unknown> {
+    const walk = (value: unknown, path: Path): unknown => {
+      if (typeof value === "string") return this.expand(value, path);
+      if (Array.isArray(value)) return value.map((item, i) => walk(item, [...path, i]));
+      if (!isMapping(value)) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
+    };
+    const literals = Object.entries(this.scope.literals).filter(([, text]) => text !== undefined);
+    const written = Object.entries(this.scope.values).filter(([key]) => !literals.some(([name]) => name === key));
+    return Object.fromEntries([...written.map(([key, value]) => [key, walk(value, [key])]), ...literals]);
+  }
+
+  /** The environment variables that went into the texts at or under `path`, directly or through other keys. */
+  envNamesAt(path: Path): string[] {
+    const prefix = `${dotted(path)}.`.toLowerCase();
+    return [...this.expanded].flatMap(([name, { envNames }]) =>
+      `${name}.`.toLowerCase().startsWith(prefix) ? [...envNames] : [],
+    );
+  }
+
+  private expand(template: string, path: Path): string {
+    const name = dotted(path);
+    const envNames = new Set<string>();
+    this.chain.push(name);
+    const text = template.replace(VARIABLE, (written, kind: string, variable: string) => {
+      if (this.characters > MOST_CHARACTERS) return "";
+      const fail = (fault: string): string => {
+        this.report(path, `${name} uses ${written}, ${fault}`);
+        return written;
+      };
+      const value = kind === "env" ? this.envValue(variable, fail) : this.agentValue(variable, fail);
+      const used = kind === "env" ? [variable] : (this.expanded.get(this.properName(variable))?.envNames ?? []);
+      for (const envName of used) envNames.add(envName);
+      this.characters += value.length;
+      return this.characters > MOST_CHARACTERS ? fail("which takes the file past 8 MB. Use fewer variables.") : value;
+    });
+    this.chain.pop();
+    this.expanded.set(name, { text, envNames });
+    return text;
+  }
+
+  private envValue(name: string, fail: (fault: string) => string): string {
+    if (Object.hasOwn(this.scope.env, name)) return this.scope.env[name] ?? "";
+    const meant = sameName(name, Object.keys(this.scope.env));
+    return fail(`which is not set. ${meant ? `Did you mean ${meant}?` : `Set ${name} in .env or export it.`}`);
+  }
+
+  private properName(name: string): string {
+    return name.replace(/^[^.]+/, (key) => sameName(key, this.scope.keys) ?? key);
+  }
+
+  private agentValue(written: string, fail: (fault: string) => string): string {
+    const name = this.properName(written);
+    const literal = valueAt(this.scope.literals, [name]);
+    if (typeof literal === "string") return literal;
+    if (this.chain.includes(name)) {
+      return fail(
+        `which goes round in a circle: ${[...this.chain.slice(this.chain.indexOf(name)), name].join(" → ")}. Write one of them out.`,
+      );
+    }
+    if (this.chain.length > LONGEST_CHAIN)
+      return fail(`which is more than ${LONGEST_CHAIN} variables deep. Write it out.`);
+
+    const path = Object.hasOwn(this.scope.values, name) ? [name] : name.split(".");
+    const value = valueAt(this.scope.values, path) ?? undefined;
+    if (typeof value === "object") return fail("which is a list or a mapping. Name one value in it, with a dot.");
+    const given =
+      typeof value === "string"
+        ? (this.expanded.get(name)?.text ?? this.expand(value, path))
+        : (value as number | boolean | undefined)?.toString();
+    const settled = this.scope.settle(name, given, (key) => this.agentValue(key, fail));
+    if (settled !== undefined) return settled;
+    const meant = likelyMeant(
+      name,
+      Object.keys(this.scope.values)
+        .filter((key) => key !== name)
+        .slice(0, 200),
+    );
+    return fail(`which is not defined. ${meant ? `Did you mean ${meant}?` : `Give ${name} a value in this file.`}`);
+  }
+}
