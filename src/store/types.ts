@@ -8,13 +8,15 @@ export interface Store<Event extends { type: string }> {
   readonly spending: Spending;
   readonly mail: Mailboxes;
   readonly control: Control;
+  readonly deployments: Deployments;
   /** Calls `listener` after a commit on that topic, by any process. It may also be called for nothing. */
   watch(topic: Topic, listener: () => void): () => void;
   close(): Promise<void>;
 }
 
-/** `inbox` covers an agent's mail and its control orders. */
-export type Topic = { kind: "inbox"; agent: string } | { kind: "journal" } | { kind: "ledger" };
+/** `inbox` covers an agent's mail and its control orders. `journal` also covers the list of agents and their status. */
+export type Topic =
+  { kind: "inbox"; agent: string } | { kind: "journal" } | { kind: "ledger" } | { kind: "deployments" };
 
 export interface AgentProfile {
   username: string;
@@ -214,4 +216,27 @@ export interface Control {
   send(agent: string, order: Order): Promise<void>;
   /** Oldest first. */
   pending(agent: string): Promise<(Order & { id: number })[]>;
+}
+
+export interface Deployment {
+  name: string;
+  /** The agent file's text, with its variables unresolved. */
+  definition: string;
+  /** The folder that the file was in. */
+  directory: string;
+  /** Labels of the workers that may run it; empty for any. */
+  hosts: string[];
+  wanted: "running" | "stopped";
+  /** Counts from 1, and rises with each `put`. */
+  version: number;
+}
+
+/** Agents that workers are to run. */
+export interface Deployments {
+  /** Adds or replaces it. It is wanted running, unless `wanted` says otherwise. */
+  put(deployment: Omit<Deployment, "wanted" | "version"> & Partial<Pick<Deployment, "wanted">>): Promise<Deployment>;
+  get(name: string): Promise<Deployment | undefined>;
+  list(): Promise<Deployment[]>;
+  /** Resolves to nothing if there is no such deployment. */
+  setWanted(name: string, wanted: Deployment["wanted"]): Promise<Deployment | undefined>;
 }

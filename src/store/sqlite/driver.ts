@@ -1,0 +1,40 @@
+import { createRequire } from "node:module";
+import type Sqlite from "better-sqlite3";
+import { messageOf, NaisysError, codeOf } from "../../base/errors.js";
+
+export type Driver = typeof Sqlite;
+export type Connection = Sqlite.Database;
+
+/** Version 13 crashes on Node 20, and version 12 on the newest Node, so both are optional dependencies. */
+export function loadDriver(): Driver {
+  const name = Number.parseInt(process.versions.node, 10) < 22 ? "better-sqlite3-node20" : "better-sqlite3";
+  try {
+    const driver = createRequire(import.meta.url)(name) as Driver;
+    // The native part loads only with the first connection.
+    new driver(":memory:").close();
+    return driver;
+  } catch (error) {
+    throw new NaisysError(
+      `SQLite (the package ${name}) did not load on Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}\n` +
+        "Install naisys again with this Node. On Node 20 that may need python3, make and a C++ compiler.",
+    );
+  }
+}
+
+/** Another connection holds a lock. */
+export const isBusy = (error: unknown): boolean => /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? "");
+
+/** Turns a failure of the file or its disk into advice. Any other error is returned as it is. */
+export function explain(error: unknown, file: string): unknown {
+  const code = codeOf(error) ?? "";
+  const advise = (remedy: string): NaisysError =>
+    new NaisysError(`Cannot use the database ${file}: ${messageOf(error)}. ${remedy}`, { cause: error });
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return advise("It is damaged: restore it from a backup, or move its folder away to start afresh.");
+  }
+  if (/^(SQLITE_(FULL|IOERR)|ENOSPC|EDQUOT)/.test(code)) return advise("Check that its disk works and has free space.");
+  if (/^(SQLITE_(CANTOPEN|READONLY|PERM)|EACCES|EPERM|EROFS|ENOTDIR|EEXIST|ENOENT)/.test(code)) {
+    return advise("Set NAISYS_FOLDER to a folder that you can write to.");
+  }
+  return error;
+}
