@@ -1,15 +1,16 @@
 // Bundles src/ into dist/, in chunks that load on first use, with declarations for the two library entries.
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { licenceNotices } from "./licences.js";
 import { TEXT_EXTENSIONS } from "./text-files.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", plan: "src/plan.ts" },
   outdir: "dist",
   bundle: true,
@@ -27,7 +28,20 @@ await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   logLevel: "warning",
+  metafile: true,
 });
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(metafile));
+
+const schemaModule = await build({
+  entryPoints: ["src/config/json-schema.ts"],
+  bundle: true,
+  format: "esm",
+  write: false,
+});
+const { agentJsonSchema } = await import(
+  `data:text/javascript,${encodeURIComponent(schemaModule.outputFiles[0].text)}`
+);
+writeFileSync("dist/agent.schema.json", `${JSON.stringify(agentJsonSchema(), null, 2)}\n`);
 
 if (!process.argv.includes("--no-types")) {
   const flags = ["--declaration", "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"];

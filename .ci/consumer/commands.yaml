@@ -1,0 +1,2 @@
+- echo $((6 * 7)) > answer.txt
+- completetask "the answer is $(cat answer.txt)"
