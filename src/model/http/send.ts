@@ -1,0 +1,114 @@
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import { type Endpoint, urlAt } from "../endpoint.js";
+
+const CONNECT_LIMIT_MS = 30_000;
+/** A model on a CPU can read a long prompt for most of an hour before its first word. */
+const STALL_LIMIT_MS = { private: 3_600_000, hosted: 900_000 };
+const REDIRECTS_MAX = 3;
+const ERROR_BYTES_MAX = 64 * 1024;
+const JSON_BYTES_MAX = 16 * 1024 * 1024;
+
+/** The server answered with a status other than success. */
+export class HttpFailure extends Error {
+  constructor(
+    readonly status: number,
+    readonly headers: IncomingHttpHeaders,
+    readonly body: string,
+  ) {
+    super(`HTTP ${status}`);
+  }
+}
+
+/** No connection was made, so nothing was sent. */
+export class ConnectFailure extends Error {}
+
+export interface HttpRequest {
+  url: URL;
+  /** JSON. Without it the request is a GET. */
+  body?: string;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/** Resolves with a successful response. Redirects are followed within the origin only, since the key goes along. */
+export async function send(endpoint: Endpoint, request: HttpRequest): Promise<IncomingMessage> {
+  for (let { url } = request, redirects = 0; ; redirects++) {
+    const response = await exchange(endpoint, { ...request, url });
+    const { statusCode = 0, headers } = response;
+    if (statusCode >= 200 && statusCode < 300) return response;
+    const body = await readText(response, ERROR_BYTES_MAX).catch(() => "");
+    const next = (statusCode === 307 || statusCode === 308) && URL.parse(headers.location ?? "", url.href);
+    if (!next || next.origin !== url.origin || redirects === REDIRECTS_MAX) {
+      throw new HttpFailure(statusCode, headers, body);
+    }
+    url = next;
+  }
+}
+
+export function post(endpoint: Endpoint, path: string, body: object, signal?: AbortSignal): Promise<IncomingMessage> {
+  return send(endpoint, { url: urlAt(endpoint, path), body: JSON.stringify(body), signal });
+}
+
+/** Asks a server about itself. Undefined if it gives no JSON in time. */
+export async function probe<Answer>(
+  endpoint: Endpoint,
+  path: string,
+  limitMs: number,
+  body?: object,
+): Promise<Answer | undefined> {
+  try {
+    const request = { url: urlAt(endpoint, path), body: JSON.stringify(body), signal: AbortSignal.timeout(limitMs) };
+    return (JSON.parse(await readText(await send(endpoint, request), JSON_BYTES_MAX)) as Answer | null) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function readText(response: IncomingMessage, bytesMax: number): Promise<string> {
+  let text = "";
+  for await (const chunk of response.setEncoding("utf8")) {
+    text += chunk as string;
+    if (text.length > bytesMax) break;
+  }
+  return text;
+}
+
+/**
+ * Each request has a connection of its own. A server may close an idle one just as it is reused, as llama-server
+ * often does, and that cannot be told from a call that was received, and so may be billed.
+ */
+function exchange(endpoint: Endpoint, { url, body, headers, signal }: HttpRequest): Promise<IncomingMessage> {
+  const secure = url.protocol === "https:";
+  // `import` would read every export of node:http, and on newer Node one of them loads undici.
+  const { request } = secure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+  return new Promise((resolve, reject) => {
+    let connected = false;
+    let response: IncomingMessage | undefined;
+    const outgoing = request(url, {
+      method: body === undefined ? "GET" : "POST",
+      headers: {
+        "user-agent": "naisys",
+        ...(body !== undefined && { "content-type": "application/json" }),
+        ...headers,
+        ...endpoint.headers,
+        connection: "close",
+      },
+      timeout: CONNECT_LIMIT_MS,
+      signal,
+    });
+    outgoing.on("socket", (socket) => {
+      const onConnect = (): void => {
+        connected = true;
+        socket.setTimeout(STALL_LIMIT_MS[endpoint.isPrivate ? "private" : "hosted"]);
+      };
+      if (socket.connecting) socket.once(secure ? "secureConnect" : "connect", onConnect);
+      else onConnect();
+    });
+    outgoing.on("timeout", () => (response ?? outgoing).destroy(new Error("the server stayed silent")));
+    outgoing.on("error", (error: NodeJS.ErrnoException) =>
+      reject(connected ? error : new ConnectFailure(error.code ?? error.message)),
+    );
+    outgoing.on("response", (incoming) => resolve((response = incoming)));
+    outgoing.end(body);
+  });
+}

@@ -1,0 +1,129 @@
+import { UsageError } from "../base/errors.js";
+import { AUTO_MODELS, MODELS } from "./catalogue.js";
+import { type Endpoint, endpointOf, missingVariable } from "./endpoint.js";
+import { imageModel } from "./image.js";
+import { type Api, remoteModel } from "./remote-model.js";
+import { readScript, scriptFileOf, scriptModel } from "./script.js";
+import { bestOllamaModel, describeOllamaModel, localModels, type ServedModel } from "./servers.js";
+import {
+  isSelfHosted,
+  MissingSettingError,
+  type ModelKind,
+  parseTarget,
+  requireEndpoint,
+  type Target,
+  tariffOf,
+} from "./target.js";
+import type { ImageModel, Model, ModelSettings } from "./types.js";
+
+export { listModels, type ModelEntry, type ModelListing } from "./list.js";
+
+/** `auto` found nothing to run. */
+export class NoModelError extends UsageError {
+  constructor() {
+    super(
+      "No model is set up. Put OPENAI_API_KEY, ANTHROPIC_API_KEY or GOOGLE_API_KEY in .env,\n" +
+        "or set LOCAL_LLM_URL there to an OpenAI-compatible server, such as http://localhost:8080/v1,\n" +
+        "or start Ollama and pull a model. `naisys models` shows what can be reached.",
+    );
+  }
+}
+
+const isAuto = (name: string): boolean => name.trim().toLowerCase() === "auto";
+
+const configuredModel = ({ variables }: ModelSettings): string | undefined =>
+  AUTO_MODELS.find(([provider]) => !missingVariable(provider, variables))?.[1];
+
+async function runningOllamaModel({ variables }: ModelSettings): Promise<string | undefined> {
+  const id = await bestOllamaModel(endpointOf("ollama", variables));
+  return id && `ollama/${id}`;
+}
+
+export async function resolveModel(name: string, settings: ModelSettings): Promise<Model> {
+  const file = scriptFileOf(name);
+  if (file) return scriptModel(file, settings);
+  const chosen = isAuto(name) ? (configuredModel(settings) ?? (await runningOllamaModel(settings))) : name;
+  if (chosen === undefined) throw new NoModelError();
+  return (await openModel(parseTarget(chosen, settings), settings)).model;
+}
+
+/** A model that keeps what it is told on the user's own machines, if they have one. */
+export async function resolvePrivateModel(settings: ModelSettings): Promise<Model | undefined> {
+  const { variables } = settings;
+  const candidates = [
+    () => (missingVariable("local", variables) ? undefined : "local"),
+    () => (endpointOf("ollama", variables).isPrivate ? runningOllamaModel(settings) : undefined),
+  ];
+  for (const candidate of candidates) {
+    const name = await candidate();
+    const target = name && parseTarget(name, settings);
+    if (!target || !isSelfHosted(target, settings)) continue;
+    const { model, selfHosted } = await openModel(target, settings);
+    if (selfHosted) return model;
+  }
+  return undefined;
+}
+
+export function resolveImageModel(name: string, settings: ModelSettings): ImageModel {
+  const target = parseTarget(name, settings, "image");
+  const model = imageModel(target, requireEndpoint(target, settings), tariffOf(target, settings).price);
+  announce(target, settings);
+  return model;
+}
+
+/** What is wrong with a model's name and settings, without using the network. */
+export function checkModel(
+  name: string,
+  settings: ModelSettings,
+  kind: ModelKind,
+): { errors: string[]; warnings: string[] } {
+  const problems = { errors: [] as string[], warnings: [] as string[] };
+  try {
+    const file = kind === "text" && scriptFileOf(name);
+    const chosen = kind === "text" && isAuto(name) ? configuredModel(settings) : name;
+    if (file) readScript(file, settings);
+    else if (chosen === undefined) {
+      problems.warnings.push("The model auto finds no API key and no LOCAL_LLM_URL, so it needs a running Ollama.");
+    } else {
+      const target = parseTarget(chosen, settings, kind);
+      tariffOf(target, settings);
+      requireEndpoint(target, settings);
+    }
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    problems[error instanceof MissingSettingError ? "warnings" : "errors"].push(error.message);
+  }
+  return problems;
+}
+
+function announce({ isAlias, written, name }: Target, { onNotice }: ModelSettings): void {
+  if (isAlias) onNotice?.(`${written} is retired; running its successor, ${name}.`);
+}
+
+async function openModel(target: Target, settings: ModelSettings): Promise<{ model: Model; selfHosted: boolean }> {
+  const { name } = target;
+  const { api, endpoint, served } = await locate(target, requireEndpoint(target, settings));
+  const selfHosted = isSelfHosted(target, settings) && !served?.isCloud;
+  const tariff = tariffOf(target, settings, selfHosted);
+  const window = served?.window ?? MODELS.get(name)?.window;
+  const contextTokens = settings.contextTokens && Math.min(settings.contextTokens, window ?? Infinity);
+  const id = target.id || (served?.id ?? "default");
+  announce(target, settings);
+  const model = remoteModel({ name, id, api, endpoint, tariff, window, contextTokens, onNotice: settings.onNotice });
+  return { model, selfHosted };
+}
+
+async function locate(
+  { provider, id }: Target,
+  endpoint: Endpoint,
+): Promise<{ api: Api; endpoint: Endpoint; served?: ServedModel }> {
+  const api = provider as Api;
+  if (provider === "ollama") return { api, endpoint, served: await describeOllamaModel(endpoint, id) };
+  if (provider !== "local" || !endpoint.isPrivate) return { api, endpoint };
+  const models = (await localModels(endpoint)) ?? [];
+  return {
+    api,
+    endpoint,
+    served: models.find((model) => model.id === id) ?? (!id || models.length === 1 ? models[0] : undefined),
+  };
+}
