@@ -1,0 +1,46 @@
+import { NaisysError } from "../base/errors.js";
+import { withoutReasoning } from "../base/text.js";
+import { Chain, type ChainInput } from "./chain.js";
+import { parseAction } from "./parse.js";
+import EXECUTOR from "./prompts/executor.txt";
+import SUMMARY from "./prompts/summary.txt";
+import { findTool } from "./tool.js";
+import type { Action, Plan, RunContext, Step } from "./types.js";
+
+export interface ExecutorInput extends ChainInput<Action> {
+  /** The system prompt of the final answer. */
+  summaryPrompt: string;
+}
+
+/** Judges the steps that have no input, and writes the final answer. */
+export class Executor extends Chain<Action> {
+  readonly summaryPrompt: string;
+
+  constructor({ summaryPrompt = SUMMARY.trim(), ...input }: Partial<ExecutorInput> = {}) {
+    super({ prompt: EXECUTOR, outputParser: { parse: parseAction }, ...input });
+    this.summaryPrompt = summaryPrompt;
+  }
+
+  decide(step: Step, context: RunContext, rejection?: string): Promise<Action> {
+    const tool = findTool(context.tools, step.tool);
+    return this.call(context, [`Do step ${step.id} now: ${step.text}`, rejection], tool && [tool]);
+  }
+
+  /** When no step is left. An override may return more steps, which count as a repair. */
+  async conclude(context: RunContext): Promise<Plan> {
+    const { model, purpose, summaryPrompt: system } = this;
+    const { message, stop } = await context.complete({
+      model,
+      purpose,
+      system,
+      text: context.describe(),
+      onText: context.onText,
+    });
+    const answer = withoutReasoning(message.text);
+    if (!answer) throw new NaisysError("The steps are finished, but the model gave no answer. Resume to ask again.");
+    if (stop !== "length") return { answer };
+    const note = "\n[cut off at the reply's length limit]";
+    context.onText?.(note);
+    return { answer: answer + note };
+  }
+}

@@ -1,0 +1,38 @@
+/** Undefined where the text is no JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The outermost JSON objects in a text, whatever prose or fences stand around them. */
+export function objectsIn(text: string): Record<string, unknown>[] {
+  const objects: Record<string, unknown>[] = [];
+  const opening = /\{\s*"/g;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const end = endOfObject(text, match.index);
+    const value = parseJson(text.slice(match.index, end));
+    if (isObject(value)) objects.push(value);
+    opening.lastIndex = end;
+  }
+  return objects;
+}
+
+function endOfObject(text: string, start: number): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') inString = !inString;
+    else if (inString) at += character === "\\" ? 1 : 0;
+    else if (character === "{") depth++;
+    else if (character === "}" && --depth === 0) return at + 1;
+  }
+  return text.length;
+}

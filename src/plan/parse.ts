@@ -1,0 +1,89 @@
+import * as z from "zod/mini";
+import { InvalidPlanError } from "./errors.js";
+import { isObject, objectsIn, parseJson } from "./json.js";
+import type { Action, Plan, Step } from "./types.js";
+
+const ID = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
+/** As models write it: with nulls for what is absent, and numbers for ids. */
+const WRITTEN_STEP = z.object({
+  id: z.nullish(ID),
+  text: z.nullish(z.string()),
+  tool: z.nullish(z.string()),
+  input: z.nullish(z.record(z.string(), z.unknown())),
+  after: z.nullish(z.union([z.array(ID), ID])),
+  independent: z.nullish(z.boolean()),
+});
+const FIELD_KINDS: Record<string, string> = {
+  input: "an object",
+  after: "a list of ids",
+  independent: "true or false",
+};
+const LIST_ITEM = /^ {0,1}(?:\*\*)?(?:step )?\d+[.):](?:\*\*)?[ \t]+/gim;
+
+function readStep(written: unknown, index: number): Step {
+  const { data, error } = WRITTEN_STEP.safeParse(typeof written === "string" ? { text: written } : written);
+  if (!data) {
+    const field = error.issues[0]?.path[0]?.toString();
+    const fault = field ? `"${field}" must be ${FIELD_KINDS[field] ?? "a string"}` : "it must be an object";
+    throw new InvalidPlanError(`Step ${index + 1}: ${fault}.`);
+  }
+  const { id, tool, input, after, independent } = data;
+  const text = data.text || tool;
+  if (!text) throw new InvalidPlanError(`Step ${index + 1} has neither "text" nor "tool".`);
+  if (input && !tool) throw new InvalidPlanError(`Step ${index + 1} has "input" but no "tool".`);
+  return {
+    id: id ?? `${index + 1}`,
+    text,
+    ...(tool && { tool }),
+    ...(input && { input }),
+    ...(after && { after: [after].flat() }),
+    ...(independent && { independent }),
+  };
+}
+
+/** Checks the shape of a plan, whoever wrote it. */
+export function readPlan(written: unknown): Plan {
+  const { steps, answer } = isObject(written) ? written : { steps: written, answer: undefined };
+  if (Array.isArray(steps) && (steps.length || !answer)) return { steps: steps.map(readStep) };
+  if (typeof answer === "string" || typeof answer === "number") return { answer: `${answer}` };
+  throw new InvalidPlanError('A plan is {"steps":[…]} or {"answer":"…"}.');
+}
+
+function planIn(text: string): Plan | undefined {
+  const objects = objectsIn(text);
+  const written = objects.findLast((object) => "steps" in object || "answer" in object);
+  if (written) return readPlan(written);
+  if (/["']?\b(steps|answer)["']?\s*:\s*["'[]/.test(text) && text.includes("{")) {
+    throw new InvalidPlanError("The reply is not valid JSON.");
+  }
+  if (objects.some((object) => "tool" in object)) {
+    return readPlan(parseJson(text.slice(text.indexOf("["), text.lastIndexOf("]") + 1)));
+  }
+  const items = text.replace("<END_OF_PLAN>", "").split(LIST_ITEM).slice(1);
+  return items.length ? readPlan(items.map((item) => item.trim())) : undefined;
+}
+
+/** JSON, fenced or not, or a numbered list. Any other prose is an answer. */
+export function parsePlan(text: string): Plan {
+  const plan = planIn(text);
+  if (!plan && (!text.trim() || /^\s*(```\w*\s*)?[{[]/.test(text))) return readPlan(undefined);
+  return plan ?? { answer: text };
+}
+
+/** Undefined keeps the plan. Only a reply that holds another plan can take steps away. */
+export function parseReview(text: string): Plan | undefined {
+  if (/^\W*(yes|keep|ok)\b/i.test(text) && !/"(steps|answer)"/.test(text)) return undefined;
+  if (objectsIn(text).some((object) => object.keep === true)) return undefined;
+  const plan = planIn(text);
+  if (!plan && /^\W*no\b(?! change)/i.test(text)) throw new InvalidPlanError("The reply gives no new steps.");
+  return plan;
+}
+
+export function parseAction(text: string): Action {
+  const written = objectsIn(text).findLast((object) => "tool" in object || "action" in object || "answer" in object);
+  const tool = written?.tool ?? written?.action;
+  const input = written?.input ?? written?.action_input ?? {};
+  if (typeof tool === "string" && isObject(input)) return { tool, input };
+  if (typeof written?.answer === "string") return { answer: written.answer };
+  throw new InvalidPlanError('The reply must be {"tool":"…","input":{…}}.');
+}

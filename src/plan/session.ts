@@ -1,0 +1,122 @@
+import { Gate } from "../agent/gate.js";
+import { toDollars, toNanodollars } from "../base/money.js";
+import { Masker, secretsIn } from "../base/secrets.js";
+import type { Model, ModelReply } from "../model/types.js";
+import { MemoryLedger } from "../store/memory-ledger.js";
+import { describeRejection, describeRun } from "./describe.js";
+import { InvalidPlanError, StuckError } from "./errors.js";
+import type { RunOptions, Settings } from "./settings.js";
+import type { StructuredTool } from "./tool.js";
+import type { Callback, Memory, ModelQuestion, PlanEvent, RunContext, StepRecord } from "./types.js";
+
+/** One call of `Agent.run`: its memory, money and listeners. Nothing here is shared with another run. */
+export class Session implements RunContext {
+  readonly tools: readonly StructuredTool[];
+  readonly signal: AbortSignal;
+  readonly onText?: (delta: string) => void;
+  repairsLeft: number;
+  private readonly ledger: MemoryLedger;
+  private readonly gate: Gate;
+  private listeners: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly settings: Settings,
+    readonly memory: Memory,
+    private readonly options: RunOptions,
+    private readonly resolve: (model: string | Model) => Promise<Model>,
+  ) {
+    this.tools = settings.tools;
+    this.signal = options.signal ?? new AbortController().signal;
+    this.onText = options.onText;
+    this.repairsLeft = settings.repairMax;
+    this.ledger = new MemoryLedger(toNanodollars(memory.spentDollars));
+    this.gate =
+      settings.gate ??
+      new Gate({
+        ledger: this.ledger,
+        limit: () => ({ amount: toNanodollars(settings.spendLimitDollars) }),
+        masker: new Masker(secretsIn(settings.variables)),
+        onNotice: (text) => this.notice(text),
+      });
+  }
+
+  get steps(): StepRecord[] {
+    return this.memory.steps ?? [];
+  }
+
+  describe(): string {
+    return describeRun(this.memory, this.settings.resultTokenMax);
+  }
+
+  async complete({ model = this.settings.model, purpose, system, text, onText }: ModelQuestion): Promise<ModelReply> {
+    const { replyTokenMax: maxOutputTokens, reasoningEffort, gate } = this.settings;
+    const messages = [{ role: "user" as const, text }];
+    const request = { system, messages, maxOutputTokens, reasoningEffort, signal: this.signal, onText };
+    const reply = await this.gate.complete({ model: await this.resolve(model), purpose, request });
+    if (gate) this.ledger.spent += reply.cost;
+    return reply;
+  }
+
+  /** Uses up one repair, or ends the run. */
+  spendRepair(fault: string): void {
+    const { repairMax } = this.settings;
+    if (this.repairsLeft === 0)
+      throw new StuckError(`Gave up after ${repairMax} repair${repairMax === 1 ? "" : "s"}. ${fault}`);
+    this.repairsLeft--;
+  }
+
+  /** Asks until `accept` takes the reply. Each further try is a repair. */
+  async insist<Reply, Result>(
+    ask: (rejection?: string) => Promise<Reply>,
+    accept: (reply: Reply) => Promise<Result>,
+  ): Promise<Result> {
+    for (let rejection: string | undefined; ; ) {
+      let reply: Reply | undefined;
+      try {
+        reply = await ask(rejection);
+        return await accept(reply);
+      } catch (error) {
+        if (!(error instanceof InvalidPlanError)) throw error;
+        this.spendRepair(error.message);
+        await this.emit({ type: "notice", text: `Asking the model again. ${error.message}` });
+        rejection = describeRejection(error.message, reply);
+      }
+    }
+  }
+
+  /** A copy that later work does not change. Calls still open count at their worst. */
+  snapshot(): Memory {
+    const { memory, ledger } = this;
+    const steps = memory.steps?.map((step) => ({ ...step }));
+    return { ...memory, ...(steps && { steps }), spentDollars: toDollars(ledger.spent + ledger.reserved) };
+  }
+
+  /** The chain's callbacks hear first, then the agent's and the run's. */
+  emit(event: PlanEvent, chain?: { callbacks?: readonly Callback[] }): Promise<void> {
+    const callbacks = new Set([
+      ...(chain?.callbacks ?? []),
+      ...this.settings.callbacks,
+      ...(this.options.callbacks ?? []),
+    ]);
+    return this.inTurn(async () => {
+      for (const callback of callbacks) await callback(event);
+    });
+  }
+
+  /** For code that cannot wait for the callbacks. */
+  notice(text: string): void {
+    this.emit({ type: "notice", text }).catch(() => {});
+  }
+
+  async checkpoint(): Promise<void> {
+    const { onCheckpoint = this.settings.onCheckpoint } = this.options;
+    if (onCheckpoint) await this.inTurn(async () => void (await onCheckpoint(this.snapshot())));
+  }
+
+  /** Listeners never overlap, even when steps do, so an older checkpoint cannot overwrite a newer one. */
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const turn = this.listeners.then(work);
+    this.listeners = turn.catch(() => {});
+    return turn;
+  }
+}
