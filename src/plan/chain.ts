@@ -4,7 +4,7 @@ import type { Model } from "../model/types.js";
 import { describeTools } from "./describe.js";
 import { InvalidPlanError } from "./errors.js";
 import { PromptTemplate } from "./prompt-template.js";
-import FORMAT from "./prompts/format.txt";
+import FORMAT from "./prompts/format.md";
 import type { StructuredTool } from "./tool.js";
 import type { Callback, RunContext } from "./types.js";
 

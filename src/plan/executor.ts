@@ -2,8 +2,8 @@ import { NaisysError } from "../base/errors.js";
 import { withoutReasoning } from "../base/text.js";
 import { Chain, type ChainInput } from "./chain.js";
 import { parseAction } from "./parse.js";
-import EXECUTOR from "./prompts/executor.txt";
-import SUMMARY from "./prompts/summary.txt";
+import EXECUTOR from "./prompts/executor.md";
+import SUMMARY from "./prompts/summary.md";
 import { findTool } from "./tool.js";
 import type { Action, Plan, RunContext, Step } from "./types.js";
 

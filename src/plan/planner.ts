@@ -1,7 +1,7 @@
 import { Chain, type ChainInput } from "./chain.js";
 import { parsePlan } from "./parse.js";
-import PLANNER from "./prompts/planner.txt";
-import REPAIR from "./prompts/repair.txt";
+import PLANNER from "./prompts/planner.md";
+import REPAIR from "./prompts/repair.md";
 import type { Plan, RunContext } from "./types.js";
 
 /** Writes the plan, and mends it. `rejection` shows the model its last try and what was wrong with it. */

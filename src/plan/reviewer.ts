@@ -1,6 +1,6 @@
 import { Chain, type ChainInput } from "./chain.js";
 import { parseReview } from "./parse.js";
-import REVIEWER from "./prompts/reviewer.txt";
+import REVIEWER from "./prompts/reviewer.md";
 import type { Plan, RunContext } from "./types.js";
 
 export class Reviewer extends Chain<Plan | undefined> {

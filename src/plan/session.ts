@@ -110,13 +110,13 @@ export class Session implements RunContext {
 
   async checkpoint(): Promise<void> {
     const { onCheckpoint = this.settings.onCheckpoint } = this.options;
-    if (onCheckpoint) await this.inTurn(async () => void (await onCheckpoint(this.snapshot())));
+    if (onCheckpoint) await this.inTurn(async () => onCheckpoint(this.snapshot()));
   }
 
   /** Listeners never overlap, even when steps do, so an older checkpoint cannot overwrite a newer one. */
-  private inTurn(work: () => Promise<void>): Promise<void> {
+  private async inTurn(work: () => Promise<unknown>): Promise<void> {
     const turn = this.listeners.then(work);
     this.listeners = turn.catch(() => {});
-    return turn;
+    await turn;
   }
 }
