@@ -11,7 +11,12 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", plan: "src/plan.ts" },
+  entryPoints: {
+    "page-worker": "src/commands/llmynx/page-worker.ts",
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    plan: "src/plan.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,
