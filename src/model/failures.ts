@@ -68,7 +68,7 @@ function remedyFor(kind: FailureKind, { status = 0, raw }: Complaint, name: stri
   if (kind === "noTools") return "Use commandFormat: text, or a model with tool calling.";
   if (status >= 300 && status < 400) return `This redirect is not followed: set ${urlVariable} to the final address.`;
   if (status !== 404) return "";
-  const pull = `Run \`ollama pull ${name.slice("ollama/".length)}\`, or check`;
+  const pull = `Run \`ollama pull ${name.slice(name.indexOf("/") + 1)}\`, or check`;
   return `${provider === "ollama" ? pull : "Check the model's name and"} ${urlVariable}.`;
 }
 

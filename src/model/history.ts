@@ -6,9 +6,9 @@ const NOTHING = "(empty)";
 type Native = NonNullable<AssistantMessage["native"]>;
 
 /**
- * The messages in the form that every API accepts: none empty, no two from the user in a row, native items only where
- * `replays` says so, and calls as plain text when no tool is defined. A longer history gives a longer result with the
- * same start, so prompt caches hold.
+ * The messages in the form that every API accepts: the user first, none empty, no two from the user in a row, native
+ * items only where `replays` says so, and calls as plain text when no tool is defined. A longer history gives a longer
+ * result with the same start, so prompt caches hold.
  */
 export function portableHistory({ messages, tool }: ModelRequest, replays: (native: Native) => boolean): Message[] {
   const history: Message[] = [];
@@ -25,7 +25,7 @@ export function portableHistory({ messages, tool }: ModelRequest, replays: (nati
       history[history.length - 1] = { role: "user", text: `${last.text}\n\n${message.text}` };
     } else history.push(message);
   }
-  return history;
+  return history[0]?.role === "user" ? history : [{ role: "user", text: NOTHING }, ...history];
 }
 
 function withoutCalls(message: Message): Message {

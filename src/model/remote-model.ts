@@ -1,19 +1,21 @@
 import type { Adapter, Complete, Connection } from "./adapters/adapter.js";
+import type { Provider } from "./endpoint.js";
 import { toModelError } from "./failures.js";
 import { portableHistory } from "./history.js";
 import { costOf, type Tariff, worstCostOf } from "./pricing.js";
 import { finishReply } from "./reply.js";
 import type { Model, ModelError, ModelReply, ModelRequest } from "./types.js";
 
-export type Api = keyof typeof ADAPTERS;
-
-const ADAPTERS = {
+const ADAPTERS: Readonly<Record<Provider, () => Promise<Adapter>>> = {
+  openai: () => import("./adapters/responses.js"),
+  anthropic: () => import("./adapters/messages.js"),
+  google: () => import("./adapters/gemini.js"),
+  ollama: () => import("./adapters/ollama.js"),
   local: () => import("./adapters/chat.js"),
-} satisfies Record<string, () => Promise<Adapter>>;
+};
 
 export interface RemoteModelOptions extends Connection {
   name: string;
-  api: Api;
   tariff: Tariff;
   window?: number;
   onNotice?: (text: string) => void;
@@ -24,7 +26,7 @@ const NO_EFFORT = /reasoning|thinking|\bthink\b|effort/i;
 
 /** A model behind one of the adapters. Where a server refuses an optional part of a request, it goes without. */
 export function remoteModel(options: RemoteModelOptions): Model {
-  const { name, api, tariff, window, endpoint, onNotice } = options;
+  const { name, tariff, window, endpoint, onNotice } = options;
   let adapter: Complete | undefined;
   let takesEffort = true;
   /** Native items that the provider no longer accepts, as after a change of key or of the history before them. */
@@ -52,7 +54,7 @@ export function remoteModel(options: RemoteModelOptions): Model {
 
   async function attempt(request: ModelRequest): Promise<ModelReply> {
     const { system, signal, tool, toolChoice } = request;
-    adapter ??= (await ADAPTERS[api]()).connect(options);
+    adapter ??= (await ADAPTERS[endpoint.provider]()).connect(options);
     try {
       const raw = await adapter({
         ...request,

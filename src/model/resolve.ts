@@ -1,10 +1,10 @@
 import { UsageError } from "../base/errors.js";
 import { AUTO_MODELS, MODELS } from "./catalogue.js";
-import { type Endpoint, endpointOf, missingVariable } from "./endpoint.js";
+import { endpointOf, missingVariable } from "./endpoint.js";
 import { imageModel } from "./image.js";
-import { type Api, remoteModel } from "./remote-model.js";
+import { remoteModel } from "./remote-model.js";
 import { readScript, scriptFileOf, scriptModel } from "./script.js";
-import { bestOllamaModel, describeOllamaModel, localModels, type ServedModel } from "./servers.js";
+import { bestOllamaModel, locate } from "./servers.js";
 import {
   isSelfHosted,
   MissingSettingError,
@@ -102,28 +102,15 @@ function announce({ isAlias, written, name }: Target, { onNotice }: ModelSetting
 
 async function openModel(target: Target, settings: ModelSettings): Promise<{ model: Model; selfHosted: boolean }> {
   const { name } = target;
-  const { api, endpoint, served } = await locate(target, requireEndpoint(target, settings));
+  const { endpoint, served } = await locate(requireEndpoint(target, settings), target.id);
   const selfHosted = isSelfHosted(target, settings) && !served?.isCloud;
   const tariff = tariffOf(target, settings, selfHosted);
-  const window = served?.window ?? MODELS.get(name)?.window;
-  const contextTokens = settings.contextTokens && Math.min(settings.contextTokens, window ?? Infinity);
+  const longest = served?.window ?? MODELS.get(name)?.window;
+  const asked = endpoint.provider === "ollama" ? settings.contextTokens : undefined;
+  const contextTokens = asked && Math.min(asked, longest ?? asked);
   const id = target.id || (served?.id ?? "default");
   announce(target, settings);
-  const model = remoteModel({ name, id, api, endpoint, tariff, window, contextTokens, onNotice: settings.onNotice });
+  const window = contextTokens ?? longest;
+  const model = remoteModel({ name, id, endpoint, tariff, window, contextTokens, onNotice: settings.onNotice });
   return { model, selfHosted };
-}
-
-async function locate(
-  { provider, id }: Target,
-  endpoint: Endpoint,
-): Promise<{ api: Api; endpoint: Endpoint; served?: ServedModel }> {
-  const api = provider as Api;
-  if (provider === "ollama") return { api, endpoint, served: await describeOllamaModel(endpoint, id) };
-  if (provider !== "local" || !endpoint.isPrivate) return { api, endpoint };
-  const models = (await localModels(endpoint)) ?? [];
-  return {
-    api,
-    endpoint,
-    served: models.find((model) => model.id === id) ?? (!id || models.length === 1 ? models[0] : undefined),
-  };
 }

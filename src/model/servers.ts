@@ -3,7 +3,7 @@ import type { Endpoint } from "./endpoint.js";
 import { probe } from "./http/send.js";
 import { isCloudName } from "./target.js";
 
-export interface ServedModel {
+interface ServedModel {
   id: string;
   window?: number;
   /** Ollama passes its calls on to another host. */
@@ -51,7 +51,7 @@ export async function ollamaModels(endpoint: Endpoint): Promise<ServedModel[] | 
   );
 }
 
-export async function describeOllamaModel(endpoint: Endpoint, id: string): Promise<ServedModel | undefined> {
+async function describeOllamaModel(endpoint: Endpoint, id: string): Promise<ServedModel | undefined> {
   const answer = await probe<OllamaModel>(endpoint, "/api/show", PROBE_LIMIT_MS, { model: id });
   if (!answer?.model_info && !answer?.remote_host) return undefined;
   const { model_info: facts = {}, remote_host, capabilities } = answer;
@@ -70,4 +70,20 @@ export async function bestOllamaModel(endpoint: Endpoint): Promise<string | unde
     withoutTools ??= id;
   }
   return withoutTools;
+}
+
+/** How to reach a model, and what its server says of it. Hosted APIs are not asked. */
+export async function locate(endpoint: Endpoint, id: string): Promise<{ endpoint: Endpoint; served?: ServedModel }> {
+  if (endpoint.provider === "ollama") return { endpoint, served: await describeOllamaModel(endpoint, id) };
+  if (endpoint.provider !== "local" || !endpoint.isPrivate) return { endpoint };
+  const models = (await localModels(endpoint)) ?? [];
+  // llama-server runs its one model under any name.
+  const served = models.find((model) => model.id === id) ?? (!id || models.length === 1 ? models[0] : undefined);
+  if (models.length === 0 || served?.window) return { endpoint, served };
+  // LOCAL_LLM_URL may be Ollama's /v1, which silently drops most of a long context. Its own API does not.
+  const url = new URL(endpoint.url);
+  url.pathname = url.pathname.replace(/\/v1$/, "");
+  const ollama: Endpoint = { ...endpoint, provider: "ollama", url };
+  const described = await describeOllamaModel(ollama, id || (served?.id ?? ""));
+  return described ? { endpoint: ollama, served: described } : { endpoint, served };
 }
