@@ -53,10 +53,16 @@ export interface SandboxPolicy {
   hidden: string[];
 }
 
+/** What one program in the sandbox gets beyond the policy, even inside a hidden folder. */
+export interface ExtraReach {
+  readOnly: string[];
+  writable: string[];
+}
+
 export interface Sandbox {
   readonly network: boolean;
-  /** The command line that runs a program with the same reach as the sandboxed shell. */
-  wrap(program: string, args: string[], cwd: string): { program: string; args: string[] };
+  /** The command line that runs a program with the same reach as the sandboxed shell, and that of `extra`. */
+  wrap(program: string, args: string[], cwd: string, extra?: ExtraReach): { program: string; args: string[] };
 }
 
 export interface ShellOptions {

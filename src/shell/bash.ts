@@ -1,0 +1,179 @@
+import { NaisysError } from "../base/errors.js";
+import { shellQuote } from "../base/text.js";
+import type { BashEvent } from "./events.js";
+import { markTime, type ProcessInfo, processInfo } from "./processes.js";
+import { Session } from "./session.js";
+import { StateTracker } from "./state.js";
+import type { ShellOptions, ShellState } from "./types.js";
+
+/** One command, from when it is sent. */
+export interface Command {
+  readonly id: number;
+  readonly isNew: (info: ProcessInfo) => boolean;
+  /** Bash has read all of it, so a signal can no longer cut it in two. */
+  began: boolean;
+  status?: number;
+}
+
+export interface BashListener {
+  output(chunk: Buffer): void;
+  /** Something that a caller may be waiting for has happened. */
+  change(): void;
+}
+
+/** One word on one line of ASCII, whatever the text, the locale and the shell's options. */
+function oneWord(text: string): string {
+  const hex = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return `$'${Buffer.from(text).toString("latin1").replace(/[^ -~]|['\\!]/g, hex)}'`;
+}
+
+/** As the left side of `&&`, a failure trips neither `set -e` nor an ERR trap, and `$?` stays. */
+const quietly = (command: string): string => `${command} && \\builtin :`;
+
+/** A bash that comes back as it was whenever it dies. */
+export class Bash {
+  session: Session;
+  /** As the runner sees it, which in a sandbox is not `$$`. */
+  pid = 0;
+  /** Set when bash has died, for whoever tells the model to clear. */
+  restarted = false;
+  /** Why no bash could be started. */
+  failure?: Error;
+  private tracker: StateTracker;
+  private phase: "new" | "restoring" | "ready" = "new";
+  private lastId = 0;
+  private command?: Command;
+  private childFaults?: number;
+  private startupOutput = "";
+
+  constructor(
+    private readonly options: ShellOptions,
+    private readonly listener: BashListener,
+  ) {
+    this.session = this.openSession();
+    const initial = options.restore ?? { cwd: options.cwd, setup: "" };
+    this.tracker = new StateTracker(initial, options.masker);
+    this.start();
+  }
+
+  get ready(): boolean {
+    return this.phase === "ready";
+  }
+
+  get state(): ShellState {
+    return this.tracker.public;
+  }
+
+  /** The report is a line of its own, as Ctrl-C abandons the rest of the line that bash is running. */
+  run(text: string): Command {
+    const id = ++this.lastId;
+    this.command = { id, isNew: markTime(), began: false };
+    // Bash lets `set -e` and ERR traps work inside `builtin eval` even on the left of `&&`, unlike inside `eval`.
+    const evaluate = `\\builtin eval -- ${oneWord(text)} 0<>${this.session.device} 1>&0 2>&0 59>&-`;
+    this.session.send(`${quietly(`\\__naisys_begin ${id}`)}; ${quietly(evaluate)}`, this.report(id));
+    return this.command;
+  }
+
+  /** Asks once more how the command ended, as a signal may have cut the first report short. */
+  askAgain(): void {
+    if (this.command && this.ready) this.session.send(this.report(this.command.id));
+  }
+
+  private report(id: number): string {
+    return quietly(`\\__naisys_report ${id}`);
+  }
+
+  private openSession(): Session {
+    return new Session(this.options, {
+      output: (chunk) => {
+        if (this.phase === "new") this.startupOutput = (this.startupOutput + chunk.toString()).slice(-300);
+        this.listener.output(chunk);
+      },
+      event: (event) => {
+        this.handle(event);
+        this.listener.change();
+      },
+      change: () => this.listener.change(),
+      lost: (status) => {
+        this.died(status, true);
+        this.listener.change();
+      },
+    });
+  }
+
+  private start(): void {
+    this.phase = "new";
+    this.childFaults = undefined;
+    this.session.send("start", `eval ${oneWord(this.session.setup)}`, this.report(++this.lastId));
+  }
+
+  private restore(): void {
+    const { cwd, setup } = this.tracker.complete;
+    const folders = [cwd, this.options.cwd, this.options.home].map((folder) => `cd -- ${shellQuote(folder)}`);
+    const source = [
+      `${folders.join(" || ")}; unset OLDPWD`,
+      `__naisys_bin=${shellQuote(this.session.builtins.bin)}`,
+      // Functions that were defined with extended patterns parse only with them.
+      `shopt -s extglob\n${setup}\n\\builtin shopt -u extglob; \\builtin unset __naisys_bin`,
+    ];
+    this.phase = "restoring";
+    this.session.send(`eval ${oneWord(source.join("\n"))} </dev/null`, this.report(++this.lastId));
+  }
+
+  private handle(event: BashEvent): void {
+    if (event.type === "died") return this.died(event.status, false);
+    if (event.type === "began") {
+      if (this.command?.id === event.id) this.command.began = true;
+      return;
+    }
+    const { bin } = this.session.builtins;
+    // The EXIT trap reports as 0.
+    if (event.id === 0 && this.ready) this.tracker.update(event.snapshot, bin);
+    if (event.id !== this.lastId || (this.ready && !this.command)) return;
+    if (this.phase === "new") {
+      const { leader } = this.session;
+      this.pid = (processInfo(leader) ?? this.session.processes()[0])?.foregroundGroup ?? leader;
+      this.tracker.begin(event.snapshot);
+      return this.restore();
+    }
+    this.phase = "ready";
+    this.tracker.update(event.snapshot, bin);
+    this.finish(event.status);
+    this.tidy();
+  }
+
+  private finish(status: number): void {
+    const { terminal } = this.session;
+    terminal.drain();
+    terminal.discardInput();
+    if (this.command) this.command.status = status;
+    this.command = undefined;
+  }
+
+  /** Runs while the model thinks. Only a child can have left the terminal's modes changed. */
+  private tidy(): void {
+    const childFaults = processInfo(this.pid)?.childFaults;
+    const untouched = childFaults !== undefined && childFaults === (this.childFaults ?? (this.restarted ? -1 : childFaults));
+    this.childFaults = childFaults;
+    if (!untouched) this.session.send(quietly("\\__naisys_reset"));
+    const bin = shellQuote(this.session.builtins.bin);
+    if (this.tracker.lostBuiltins) this.session.send(quietly(`\\builtin export PATH="\${PATH:+$PATH:}"${bin}`));
+  }
+
+  private died(status: number, withSession: boolean): void {
+    this.finish(status);
+    if (this.phase === "new") {
+      const said = this.startupOutput.trim() || `it ended with status ${status}`;
+      this.failure = new NaisysError(`Could not start bash: ${said}. Check that bash is installed and on the PATH.`);
+      return;
+    }
+    // What was restored is what killed it.
+    if (this.phase === "restoring") this.tracker = new StateTracker({ cwd: this.state.cwd, setup: "" }, this.options.masker);
+    this.restarted = true;
+    if (withSession) {
+      void this.session.close();
+      this.session = this.openSession();
+    }
+    this.start();
+  }
+}

@@ -1,0 +1,30 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ShellOptions } from "./types.js";
+
+/** These describe the user's terminal, shell or home, none of which is the agent's. */
+const NOT_INHERITED =
+  /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|TERM_PROGRAM\w*|COLUMNS|LINES|PS[0-4]|PROMPT_COMMAND|SHELLOPTS|BASHOPTS|POSIXLY_CORRECT|TMOUT|SHLVL|OLDPWD|GPG_TTY|SSH_TTY|GIT_SEQUENCE_EDITOR|XDG_(CONFIG|DATA|CACHE|STATE)_HOME)$/;
+const PAGERS = ["PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "GH_PAGER", "AWS_PAGER", "PSQL_PAGER", "BAT_PAGER"];
+const EDITORS = ["EDITOR", "VISUAL", "GIT_EDITOR"];
+
+/** The shell's variables. Writes the git settings that they name into `folder`. */
+export function prepareEnvironment(options: ShellOptions, folder: string, bin: string): Record<string, string> {
+  const { variables, username } = options;
+  // As git's system file these rank lowest, so an author set in a repository or in the home wins.
+  const gitConfig = join(folder, "gitconfig");
+  const included = JSON.stringify(variables.GIT_CONFIG_SYSTEM ?? "/etc/gitconfig");
+  const author = `name = ${JSON.stringify(username)}\nemail = ${JSON.stringify(`${username}@naisys.invalid`)}`;
+  writeFileSync(gitConfig, `[include]\npath = ${included}\n[user]\n${author}\n`, { mode: 0o600 });
+
+  return {
+    LANG: "C.UTF-8",
+    ...Object.fromEntries(Object.entries(variables).filter(([name]) => !NOT_INHERITED.test(name))),
+    ...Object.fromEntries(PAGERS.map((name) => [name, "cat"])),
+    ...Object.fromEntries(EDITORS.map((name) => [name, "true"])),
+    HOME: options.home,
+    PATH: `${bin}:${variables.PATH ?? "/usr/local/bin:/usr/bin:/bin"}`,
+    TERM: "xterm-256color",
+    GIT_CONFIG_SYSTEM: gitConfig,
+  };
+}

@@ -1,0 +1,60 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Bash, Command } from "./bash.js";
+import { HAS_PROC, type ProcessInfo, processInfo, signalAll, withDescendants } from "./processes.js";
+
+/** Each signal, and how long programs get to act on it. */
+const STEPS = [
+  ["SIGINT", 1000],
+  ["SIGTERM", 1000],
+  ["SIGKILL", 500],
+] as const;
+const CHECK_MS = 20;
+
+/** What the command started: not bash, the processes above it, earlier jobs or their children. */
+function startedBy(command: Command, bash: Bash): ProcessInfo[] {
+  const all = bash.session.processes(true);
+  const shell = all.find(({ pid }) => pid === bash.pid);
+  const ours = new Set(all.filter(({ group }) => group === bash.session.leader));
+  for (let info = shell; info; info = all.find(({ pid }) => pid === info?.parent)) ours.add(info);
+  const others = all.filter((info) => !ours.has(info));
+  // A job that `fg` brought back is the command now.
+  const inForeground = ({ group }: ProcessInfo): boolean => group === shell?.foregroundGroup && group !== bash.pid;
+  if (!HAS_PROC) return withDescendants(others.filter(inForeground), others);
+
+  const earlier = others.filter((info) => !command.isNew(info) && !inForeground(info));
+  const earlierGroups = new Set(earlier.map(({ group }) => group).filter((group) => group !== bash.pid));
+  const spared = new Set(withDescendants([...earlier, ...others.filter(({ group }) => earlierGroups.has(group))], others));
+  return others.filter((info) => !spared.has(info));
+}
+
+/** Ends a command and all that it started. Bash itself goes only if it is what will not stop. */
+export async function killCommand(command: Command, bash: Bash): Promise<void> {
+  const { pid: shell } = bash;
+  const running = (): boolean => command.status === undefined;
+  // Remembered, as a child in a session of its own cannot be traced once its parent has died.
+  const known = new Map<number, number>();
+  const targets = (): number[] => {
+    if (bash.ready) for (const { pid, started } of startedBy(command, bash)) if (bash.pid === shell) known.set(pid, started);
+    for (const [pid, started] of known) if (!stillRuns(pid, started, bash)) known.delete(pid);
+    return [...known.keys()];
+  };
+
+  for (const [signal, graceMs] of STEPS) {
+    const pids = targets();
+    // Bash first, so that it abandons the rest of the command. Its trap for SIGURG does so where Ctrl-C is trapped.
+    if (running()) signalAll([shell], "SIGINT", "SIGURG");
+    signalAll(pids, signal, "SIGCONT");
+    for (const end = performance.now() + graceMs; performance.now() < end; ) {
+      await delay(CHECK_MS);
+      const left = targets();
+      if (!running() && left.length === 0) return;
+      if (signal === "SIGKILL") signalAll(left, signal);
+      if (left.length === 0) bash.askAgain();
+    }
+  }
+  if (running()) signalAll([shell, ...targets()], "SIGKILL");
+}
+
+function stillRuns(pid: number, started: number, bash: Bash): boolean {
+  return HAS_PROC ? processInfo(pid)?.started === started : bash.session.processes().some((info) => info.pid === pid);
+}

@@ -1,0 +1,148 @@
+import { execFileSync } from "node:child_process";
+import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+
+export interface ProcessInfo {
+  pid: number;
+  state: string;
+  parent: number;
+  group: number;
+  session: number;
+  /** The device number of its terminal. */
+  terminal: number;
+  /** The group that its terminal listens to. */
+  foregroundGroup: number;
+  /** Grows whenever it reaps a child. */
+  childFaults: number;
+  /** Hundredths of a second since boot. */
+  started: number;
+}
+
+export const HAS_PROC = process.platform === "linux";
+
+/** Up to `length` bytes of a file under /proc; undefined where the process has gone or the kernel refuses. */
+export function readProc(path: string, length = 2048, position: bigint | null = null): Buffer | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(`/proc/${path}`, "r");
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(fd, buffer, 0, length, position));
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+export function parseStat(stat: string): ProcessInfo {
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const at = (index: number): number => Number(fields[index]);
+  return {
+    pid: Number.parseInt(stat),
+    state: fields[0] ?? "",
+    parent: at(1),
+    group: at(2),
+    session: at(3),
+    terminal: at(4),
+    foregroundGroup: at(5),
+    childFaults: at(8),
+    started: at(19),
+  };
+}
+
+/** Undefined for one that has ended, reaped or not. */
+export function processInfo(pid: number): ProcessInfo | undefined {
+  const stat = readProc(`${pid}/stat`)?.toString();
+  const info = stat ? parseStat(stat) : undefined;
+  return info?.state === "Z" && threadsOf(pid).length < 2 ? undefined : info;
+}
+
+export function threadsOf(pid: number): string[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`);
+  } catch {
+    return [];
+  }
+}
+
+function allProcesses(): ProcessInfo[] {
+  return readdirSync("/proc").flatMap((name) => (/^\d/.test(name) && processInfo(Number(name))) || []);
+}
+
+/** Where there is no /proc. Its terminal stands in for a process's session, and its id for when it started. */
+export function processesByPs(terminalPath: string, session: number): ProcessInfo[] {
+  const columns = ["pid", "ppid", "pgid", "tpgid"].flatMap((column) => ["-o", `${column}=`]);
+  const lines = ps(["-t", terminalPath.replace("/dev/", ""), ...columns]).split("\n");
+  return lines.filter(Boolean).map((line) => {
+    const [pid = 0, parent = 0, group = 0, foregroundGroup = 0] = line.trim().split(/\s+/).map(Number);
+    return { pid, parent, group, foregroundGroup, session, state: "S", terminal: 0, childFaults: 0, started: 0 };
+  });
+}
+
+function ps(args: string[]): string {
+  try {
+    return execFileSync("ps", args, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] }).trim();
+  } catch {
+    return "";
+  }
+}
+
+/** `roots` and all their descendants among `all`. */
+export function withDescendants(roots: ProcessInfo[], all: ProcessInfo[]): ProcessInfo[] {
+  const found = new Set(roots);
+  for (const { pid } of found) for (const other of all) if (other.parent === pid) found.add(other);
+  return [...found];
+}
+
+/** The members of a session, and with `descendants` also their children that have left it. */
+export function sessionProcesses(session: number, terminalPath: string, descendants = false): ProcessInfo[] {
+  if (!HAS_PROC) return processesByPs(terminalPath, session);
+  const all = allProcesses();
+  const members = all.filter((info) => info.session === session);
+  return descendants ? withDescendants(members, all) : members;
+}
+
+/** The processes that the terminal of `shell` listens to. It reads only the shell's own tree where it can. */
+export function foregroundProcesses(shell: number): ProcessInfo[] {
+  const root = processInfo(shell);
+  if (!root) return [];
+  const inForeground = (info: ProcessInfo): boolean => info.group === root.foregroundGroup;
+  if (!existsSync(`/proc/${shell}/task/${shell}/children`)) return allProcesses().filter(inForeground);
+  const tree = [root];
+  for (const { pid } of tree) {
+    const children = threadsOf(pid).map((thread) => readProc(`${thread}/children`, 4000)?.toString() ?? "");
+    for (const child of children.join("").split(" ")) {
+      const info = child && processInfo(Number(child));
+      if (info) tree.push(info);
+    }
+  }
+  return tree.filter(inForeground);
+}
+
+export function commandLine(pid: number): string {
+  if (!HAS_PROC) return ps(["-o", "command=", "-p", `${pid}`]);
+  return readProc(`${pid}/cmdline`)?.toString().replaceAll("\0", " ").trim() ?? "";
+}
+
+/** Tells the processes that start from now on from those that exist. */
+export function markTime(): (info: ProcessInfo) => boolean {
+  const ticks = Math.round(Number.parseFloat(readProc("uptime", 64)?.toString() ?? "0") * 100);
+  const lastPid = Number(readProc("loadavg", 128)?.toString().split(" ")[4] ?? 0);
+  // Start times are coarse and ids wrap around, so each settles what the other cannot.
+  return ({ started, pid }) => (Math.abs(started - ticks) > 1 ? started > ticks : pid > lastPid);
+}
+
+/** A process that has ended meanwhile, or belongs to another user, is passed over. */
+export function signalAll(pids: number[], ...signals: NodeJS.Signals[]): void {
+  for (const signal of signals) {
+    for (const pid of pids) {
+      try {
+        process.kill(pid, signal);
+      } catch {}
+    }
+  }
+}
+
+/** A process's id as it sees it itself, which in a sandbox is not the runner's. */
+export function innermostPid(pid: number): number {
+  return Number(/^NSpid:.*\b(\d+)$/m.exec(readProc(`${pid}/status`, 4000)?.toString() ?? "")?.[1] ?? pid);
+}

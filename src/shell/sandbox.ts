@@ -1,0 +1,50 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { codeOf, UsageError } from "../base/errors.js";
+import { mountArguments } from "./mounts.js";
+import type { Sandbox, SandboxPolicy } from "./types.js";
+
+/** No `--new-session`: the shell needs its terminal, which is the agent's own and not the user's. */
+const ISOLATION = ["--unshare-all", "--cap-drop", "ALL", "--die-with-parent"];
+/** These name sockets or folders that the sandbox hides. */
+const UNSET = ["TMUX", "TMPDIR", "SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"];
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+function explain(error: unknown): string {
+  if (process.platform !== "linux") return "The sandbox needs Linux. Remove `sandbox` from the agent file, or run in a Linux VM.";
+  if (codeOf(error) === "ENOENT") {
+    return "The sandbox needs bubblewrap. Install it (`sudo apt install bubblewrap`, `sudo dnf install bubblewrap`), or remove `sandbox` from the agent file.";
+  }
+  const said = String((error as { stderr?: string }).stderr).trim().split("\n")[0];
+  return `The sandbox could not start (${said}).\nIt needs user namespaces: where AppArmor restricts them, as on Ubuntu, install apparmor-profiles and enable its bwrap-userns-restrict profile; in a container, allow them. Or remove \`sandbox\` from the agent file.`;
+}
+
+/** Throws a UsageError where bubblewrap is absent or not allowed to work. */
+export async function createSandbox(policy: SandboxPolicy, variables: Variables): Promise<Sandbox> {
+  const sandbox: Sandbox = {
+    network: policy.network,
+    wrap: (program, args, cwd, extra) => ({
+      program: "bwrap",
+      args: [
+        ...ISOLATION,
+        ...(policy.network ? ["--share-net"] : []),
+        ...mountArguments(policy, variables.PATH ?? "", extra),
+        ...UNSET.flatMap((name) => ["--unsetenv", name]),
+        ...["--chdir", cwd, "--", program, ...args],
+      ],
+    }),
+  };
+  const { program, args } = sandbox.wrap("/bin/sh", ["-c", ":"], "/");
+  await promisify(execFile)(program, args, { env: { PATH: variables.PATH } }).catch((error: unknown) => {
+    throw new UsageError(explain(error));
+  });
+  return sandbox;
+}
+
+export function sandboxWorks(): Promise<boolean> {
+  return createSandbox({ network: true, writable: [], readOnly: [], hidden: [] }, {}).then(
+    () => true,
+    () => false,
+  );
+}

@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto";
+import { closeSync, fstatSync, mkdirSync, mkdtempSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import type { Socket } from "node:net";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { fill, shellQuote } from "../base/text.js";
+import { BuiltinServer } from "./builtins.js";
+import { prepareEnvironment } from "./environment.js";
+import { type BashEvent, eventParser } from "./events.js";
+import { fifoStream, openFifo } from "./fifo.js";
+import keeperScript from "./keeper.sh";
+import launchScript from "./launch.sh";
+import { type ProcessInfo, sessionProcesses, signalAll } from "./processes.js";
+import setupScript from "./setup.bash";
+import { MODES, Terminal } from "./terminal.js";
+import type { ShellOptions } from "./types.js";
+
+/** What launch.sh prints once its FIFOs exist. */
+const FIFOS_MADE = 6;
+const GRACE_MS = 1000;
+
+export interface SessionListener {
+  output(chunk: Buffer): void;
+  event(event: BashEvent): void;
+  /** A built-in command took or gave up the foreground. */
+  change(): void;
+  /** The keeper has gone, so no further bash can start here. */
+  lost(status: number): void;
+}
+
+/** One terminal, with the processes, FIFOs and built-in commands that belong to it. It outlives any one bash. */
+export class Session {
+  readonly terminal: Terminal;
+  readonly builtins: BuiltinServer;
+  readonly leader: number;
+  /** The terminal's path as bash sees it. */
+  readonly device: string;
+  /** Bash source that makes a new bash report to this session. */
+  readonly setup: string;
+  private readonly folder: string;
+  private readonly nonce = randomUUID();
+  private channels?: { commands: Socket; events: Socket; lifeline: number };
+  private commandsInode?: number;
+  private unsent = "";
+  private closing?: Promise<void>;
+
+  constructor(
+    options: ShellOptions,
+    private readonly listener: SessionListener,
+  ) {
+    const { spillFolder, sandbox } = options;
+    mkdirSync(spillFolder, { recursive: true, mode: 0o700 });
+    const folder = (this.folder = mkdtempSync(join(spillFolder, ".")));
+    this.builtins = new BuiltinServer(folder, options, () => listener.change());
+    const { bin, exchange } = this.builtins;
+    const onExit = `{ \\__naisys_report 0 && \\builtin :; } >/dev/null 2>&1 59>|${shellQuote(join(folder, "events"))}`;
+    this.setup = fill(setupScript, { nonce: this.nonce, modes: MODES, bin: shellQuote(bin), onExit: shellQuote(onExit) });
+
+    // As files, so that `ps` shows short lines and `pkill -f` finds no stray words in them.
+    const [launch, keeper] = [join(folder, "launch"), join(folder, "keeper")];
+    writeFileSync(launch, fill(launchScript, { modes: MODES }), { mode: 0o600 });
+    writeFileSync(keeper, keeperScript, { mode: 0o600 });
+    const direct = { program: "/bin/sh", args: [keeper, this.nonce] };
+    const reach = { readOnly: [spillFolder], writable: [exchange] };
+    const { program, args } = sandbox?.wrap(direct.program, direct.args, "/", reach) ?? direct;
+    const { terminal, pid } = Terminal.spawn(
+      {
+        program: "/bin/sh",
+        args: [launch, folder, spillFolder, program, ...args],
+        variables: prepareEnvironment(options, folder, bin),
+        onExit: (status) => this.closing ?? listener.lost(status),
+      },
+      (chunk) => (!this.channels && chunk.includes(FIFOS_MADE) ? this.connect() : listener.output(chunk)),
+    );
+    this.terminal = terminal;
+    this.leader = pid;
+    this.device = sandbox ? "/dev/console" : terminal.path;
+  }
+
+  /** Lines for bash, or for the keeper while there is no bash. */
+  send(...lines: string[]): void {
+    const text = `${lines.join("\n")}\n`;
+    if (this.channels) this.channels.commands.write(text);
+    else this.unsent += text;
+  }
+
+  carriesCommands(file: Stats): boolean {
+    return file.isFIFO() && file.ino === this.commandsInode;
+  }
+
+  processes(descendants = false): ProcessInfo[] {
+    return sessionProcesses(this.leader, this.terminal.path, descendants);
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.end());
+  }
+
+  private connect(): void {
+    if (this.closing) return;
+    const open = (name: string): number => openFifo(join(this.folder, name), "both");
+    const parse = eventParser(this.nonce, (event) => this.listener.event(event));
+    this.builtins.listen();
+    const commands = open("commands");
+    this.commandsInode = fstatSync(commands).ino;
+    this.channels = {
+      commands: fifoStream(commands, "write"),
+      events: fifoStream(open("events"), "read").on("data", parse),
+      // Last, as launch.sh goes on once this is open.
+      lifeline: open("lifeline"),
+    };
+    this.channels.commands.write(this.unsent);
+  }
+
+  private async end(): Promise<void> {
+    this.builtins.close();
+    // The leader's group has only our own helpers. Its watcher stays till the end, in case the runner does not.
+    const others = (): number[] => this.processes().flatMap(({ pid, group }) => (group === this.leader ? [] : pid));
+    let left = others();
+    signalAll(left, "SIGHUP", "SIGTERM", "SIGCONT");
+    this.channels?.commands.destroy();
+    for (let pause = 1, waited = 0; left.length > 0 && waited < 2 * GRACE_MS; waited += pause, pause = Math.min(2 * pause, 50)) {
+      await delay(pause);
+      left = others();
+      if (waited >= GRACE_MS) signalAll(left, "SIGKILL");
+    }
+    signalAll([-this.leader], "SIGKILL");
+    this.terminal.close();
+    this.channels?.events.destroy();
+    if (this.channels) closeSync(this.channels.lifeline);
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

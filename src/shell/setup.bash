@@ -1,0 +1,39 @@
+# Bash's own stdin is the FIFO of commands and its own output is discarded, so prompts, traces and traps show nothing
+# between commands. Events go to descriptor 59, which is closed while a command runs.
+exec 59>&5 5>&-
+unset HISTFILE MAILCHECK TMOUT
+export SHELL=$BASH
+
+# Both keep $? as they found it.
+__naisys_begin() {
+  builtin set -- "$1" "$?"
+  builtin printf '\0%s\0began\0%s\0' {nonce} "$1" >&59
+  builtin return "$2"
+}
+__naisys_report() {
+  builtin set +e -m -- "$1" "$?"
+  builtin printf '\0%s\0ended\0%s\0%s\0%s\0' {nonce} "$1" "$2" "${PWD-}" >&59
+  builtin declare -px >&59
+  builtin printf '\0' >&59
+  builtin declare -f >&59
+  builtin printf '\0' >&59
+  builtin return "$2"
+}
+__naisys_reset() {
+  builtin set -- "$?"
+  builtin command -p stty {modes} </dev/tty
+  builtin return "$1"
+}
+readonly -f __naisys_begin __naisys_report __naisys_reset
+
+# Keeps built-ins reachable in the very command that changes PATH. Bash runs this in a child.
+command_not_found_handle() {
+  { builtin set +x; builtin trap - ERR DEBUG RETURN; } >/dev/null 2>&1
+  [[ -f {bin}/$1 ]] && builtin exec {bin}/"$@"
+  builtin printf 'bash: %s: command not found\n' "$1" >&2
+  builtin exit 127
+}
+
+trap -- {onExit} EXIT
+# The runner's way to abandon a command, even one that traps Ctrl-C.
+trap '{ \builtin trap - INT; \builtin kill -s INT $$; } 2>/dev/null' URG

@@ -1,0 +1,184 @@
+import { rmSync } from "node:fs";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import { oneLine } from "../base/text.js";
+import { Bash, type Command } from "./bash.js";
+import { Display } from "./display.js";
+import { inPieces, type Keystroke, parseKeys } from "./keys.js";
+import { killCommand } from "./kill.js";
+import { commandLine, innermostPid, processInfo } from "./processes.js";
+import type { Outcome, RunOptions, Shell, ShellOptions, ShellResult, ShellState } from "./types.js";
+import { Alarm, type Asker, watch } from "./watch.js";
+
+const LONGEST_BARE_WAIT_SECONDS = 300;
+const WAIT = /^wait(?:\s+(\d*\.?\d+)\s*s?)?$/;
+/** Programs take an Escape that other bytes follow at once for the start of one key. */
+const AFTER_ESCAPE_MS = 60;
+const HUNG_UP = 129;
+
+/** The command that has not been reported as ended. */
+interface Current {
+  command: Command;
+  startedAt: number;
+  bareWaits: number;
+  /** As of the last result. */
+  asker?: Asker;
+  echoWasOff?: Promise<boolean>;
+}
+
+class BashShell implements Shell {
+  private readonly alarm = new Alarm();
+  private readonly display: Display;
+  private readonly bash: Bash;
+  private current?: Current;
+  private closing?: Promise<void>;
+
+  constructor(private readonly options: ShellOptions) {
+    this.display = new Display(options, (bytes) => this.running && this.bash.session.terminal.type(bytes));
+    this.bash = new Bash(options, {
+      output: (chunk) => (this.running ? this.display.write(chunk) : this.display.writeBackground(chunk)),
+      change: () => this.alarm.ring(),
+    });
+  }
+
+  get busy(): boolean {
+    return this.current !== undefined;
+  }
+
+  get state(): ShellState {
+    return this.bash.state;
+  }
+
+  private get running(): boolean {
+    return this.current !== undefined && this.current.command.status === undefined;
+  }
+
+  async run(text: string, options: RunOptions = {}): Promise<ShellResult> {
+    if (this.busy) throw new Error("A command is still running.");
+    await this.until(() => this.bash.ready);
+    if (this.closing) throw new Error("The shell is closed.");
+    if (text.includes("\0")) {
+      const output = "Not run: a command cannot hold a NUL byte. To write one, use printf '\\0'.";
+      return { outcome: { state: "exited", status: 2 }, output };
+    }
+    if (options.signal?.aborted) return { outcome: { state: "exited", status: 130 }, output: "" };
+    this.display.noteInput();
+    this.current = { command: this.bash.run(text), startedAt: performance.now(), bareWaits: 0 };
+    return this.follow(this.current, options);
+  }
+
+  async reply(text: string, options: RunOptions = {}): Promise<ShellResult> {
+    const { current } = this;
+    if (!current) throw new Error("No command is running.");
+    const request = text.trim();
+    if (request === "kill") return this.follow(current, { ...options, signal: AbortSignal.abort() });
+    const wait = WAIT.exec(request);
+    if (!wait) return this.type(current, text, options);
+    const backedOff = (): number => {
+      const first = this.options.commandTimeoutSeconds;
+      return Math.min(Math.max(first, 1) * 2 ** ++current.bareWaits, Math.max(first, LONGEST_BARE_WAIT_SECONDS));
+    };
+    const timeoutSeconds = wait[1] ? Number(wait[1]) : (options.timeoutSeconds ?? backedOff());
+    return this.follow(current, { ...options, timeoutSeconds }, current.asker !== undefined);
+  }
+
+  async hidesInput(): Promise<boolean> {
+    if (await this.current?.echoWasOff) return true;
+    return this.running && !(await this.bash.session.terminal.modes()).echo;
+  }
+
+  async jobs(): Promise<string[]> {
+    await this.until(() => this.bash.ready);
+    const { session, pid: shell } = this.bash;
+    const all = session.processes();
+    const { parent: keeper, foregroundGroup } = all.find(({ pid }) => pid === shell) ?? {};
+    const jobs = all.filter(({ pid, group }) => group !== session.leader && pid !== shell && pid !== keeper && group !== foregroundGroup);
+    return jobs
+      .filter(({ parent }) => !jobs.some(({ pid }) => pid === parent))
+      .map(({ pid }) => `${oneLine(this.options.masker.mask(commandLine(pid)), 200)} (pid ${innermostPid(pid)})`);
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.bash.session.close().then(() => {
+      if (this.current) this.current.command.status ??= HUNG_UP;
+      this.alarm.ring();
+      this.display.close();
+      rmSync(this.options.spillFolder, { recursive: true, force: true });
+    }));
+  }
+
+  private async until(condition: () => boolean): Promise<void> {
+    while (!condition() && !this.closing) {
+      if (this.bash.failure) throw this.bash.failure;
+      await this.alarm.sleep();
+    }
+  }
+
+  private async type(current: Current, text: string, options: RunOptions): Promise<ShellResult> {
+    const { terminal } = this.bash.session;
+    const keys = /^\s*keys\s+(\S[^]*)/.exec(text)?.[1];
+    const line = text.replace(/\r?\n$/, "");
+    const strokes: Keystroke[] = keys
+      ? parseKeys(keys, this.display.foreground.applicationKeys)
+      : [{ bytes: `${line.replace(/\r?\n/g, "\r")}\r`, literal: true }];
+    const typed = strokes.flatMap(({ bytes, literal }) => (literal ? bytes.split("\r") : [])).map((piece) => piece.trim()).filter(Boolean);
+    const modes = await terminal.modes();
+    await nextTurn();
+
+    // The next program in the command, or a nested shell, must not get what was meant for this one.
+    const askerPid = current.asker?.pid;
+    if (!this.running || (askerPid !== undefined && !processInfo(askerPid))) {
+      const hidden = typed.length > 0 && (await current.echoWasOff);
+      return { ...(await this.follow(current, options)), unsent: true, ...(hidden && { hiddenInput: true }) };
+    }
+
+    for (const [index, { bytes }] of strokes.entries()) {
+      if (strokes[index - 1]?.bytes === "\x1b") await delay(AFTER_ESCAPE_MS);
+      if (this.running) terminal.type(modes.canonical ? inPieces(bytes) : bytes);
+    }
+    this.display.noteInput();
+    current.bareWaits = 0;
+    const result = await this.follow(current, options);
+    // A line editor turns echo off and shows the text itself.
+    const shown = !modes.canonical && typed.every((piece) => result.output.includes(piece));
+    return modes.echo || shown || typed.length === 0 ? result : { ...result, hiddenInput: true };
+  }
+
+  private async follow(current: Current, options: RunOptions, promptIsKnown = false): Promise<ShellResult> {
+    const { bash, display, alarm } = this;
+    const { command } = current;
+    const { signal, timeoutSeconds = this.options.commandTimeoutSeconds } = options;
+    const wake = (): void => alarm.ring();
+    signal?.addEventListener("abort", wake);
+    current.asker = await watch({ bash, command, display, alarm }, { timeoutMs: timeoutSeconds * 1000, signal, promptIsKnown });
+    signal?.removeEventListener("abort", wake);
+    if (signal?.aborted && !this.closing) {
+      await this.until(() => command.began || !this.running);
+      await killCommand(command, bash);
+      await this.until(() => !this.running);
+    }
+    if (this.closing) return { outcome: { state: "exited", status: command.status ?? HUNG_UP }, output: "" };
+
+    const outcome = this.outcomeOf(current);
+    const ended = outcome.state === "exited";
+    if (ended) this.current = undefined;
+    else current.echoWasOff = bash.session.terminal.modes().then(({ echo }) => !echo);
+    const tokenMax = options.outputTokenMax ?? this.options.outputTokenMax;
+    return { outcome, ...(await display.take(tokenMax, ended, options.keepBackground)) };
+  }
+
+  private outcomeOf({ command: { status }, asker, startedAt }: Current): Outcome {
+    if (status !== undefined) {
+      const { restarted } = this.bash;
+      this.bash.restarted = false;
+      return { state: "exited", status, ...(restarted && { restarted }) };
+    }
+    if (asker) return { state: "waiting" };
+    return { state: "running", seconds: Math.round((performance.now() - startedAt) / 100) / 10 };
+  }
+}
+
+/** Resolves as soon as bash is on its way; the first `run` waits for it. */
+export async function startShell(options: ShellOptions): Promise<Shell> {
+  rmSync(options.spillFolder, { recursive: true, force: true });
+  return new BashShell(options);
+}
