@@ -24,7 +24,9 @@ export interface BashListener {
 /** One word on one line of ASCII, whatever the text, the locale and the shell's options. */
 function oneWord(text: string): string {
   const hex = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  return `$'${Buffer.from(text).toString("latin1").replace(/[^ -~]|['\\!]/g, hex)}'`;
+  return `$'${Buffer.from(text)
+    .toString("latin1")
+    .replace(/[^ -~]|['\\!]/g, hex)}'`;
 }
 
 /** As the left side of `&&`, a failure trips neither `set -e` nor an ERR trap, and `$?` stays. */
@@ -153,7 +155,8 @@ export class Bash {
   /** Runs while the model thinks. Only a child can have left the terminal's modes changed. */
   private tidy(): void {
     const childFaults = processInfo(this.pid)?.childFaults;
-    const untouched = childFaults !== undefined && childFaults === (this.childFaults ?? (this.restarted ? -1 : childFaults));
+    const untouched =
+      childFaults !== undefined && childFaults === (this.childFaults ?? (this.restarted ? -1 : childFaults));
     this.childFaults = childFaults;
     if (!untouched) this.session.send(quietly("\\__naisys_reset"));
     const bin = shellQuote(this.session.builtins.bin);
@@ -168,7 +171,8 @@ export class Bash {
       return;
     }
     // What was restored is what killed it.
-    if (this.phase === "restoring") this.tracker = new StateTracker({ cwd: this.state.cwd, setup: "" }, this.options.masker);
+    if (this.phase === "restoring")
+      this.tracker = new StateTracker({ cwd: this.state.cwd, setup: "" }, this.options.masker);
     this.restarted = true;
     if (withSession) {
       void this.session.close();

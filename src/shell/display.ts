@@ -52,7 +52,8 @@ export class Display {
     let background = "";
     if (this.background && this.backgroundIsNew && !keepBackground) {
       this.backgroundIsNew = false;
-      background = (await this.background.take({ tokenMax: Math.floor(tokenMax * BACKGROUND_SHARE), ended: false })).text;
+      background = (await this.background.take({ tokenMax: Math.floor(tokenMax * BACKGROUND_SHARE), ended: false }))
+        .text;
     }
     const { text, screen } = await this.foreground.take({ tokenMax: tokenMax - estimateTokens(background), ended });
     return { output: text, ...(screen && { screen }), ...(background && { background }) };

@@ -30,7 +30,8 @@ export function eventParser(nonce: string, onEvent: (event: BashEvent) => void):
     fields = undefined;
     if (type === "began") onEvent({ type, id: Number(first) });
     if (type === "died") onEvent({ type, status: Number(first) });
-    if (type === "ended") onEvent({ type, id: Number(first), status: Number(status), snapshot: { cwd, exports, functions } });
+    if (type === "ended")
+      onEvent({ type, id: Number(first), status: Number(status), snapshot: { cwd, exports, functions } });
   };
 
   return (chunk) => {

@@ -23,7 +23,9 @@ function startedBy(command: Command, bash: Bash): ProcessInfo[] {
 
   const earlier = others.filter((info) => !command.isNew(info) && !inForeground(info));
   const earlierGroups = new Set(earlier.map(({ group }) => group).filter((group) => group !== bash.pid));
-  const spared = new Set(withDescendants([...earlier, ...others.filter(({ group }) => earlierGroups.has(group))], others));
+  const spared = new Set(
+    withDescendants([...earlier, ...others.filter(({ group }) => earlierGroups.has(group))], others),
+  );
   return others.filter((info) => !spared.has(info));
 }
 
@@ -34,7 +36,8 @@ export async function killCommand(command: Command, bash: Bash): Promise<void> {
   // Remembered, as a child in a session of its own cannot be traced once its parent has died.
   const known = new Map<number, number>();
   const targets = (): number[] => {
-    if (bash.ready) for (const { pid, started } of startedBy(command, bash)) if (bash.pid === shell) known.set(pid, started);
+    if (bash.ready)
+      for (const { pid, started } of startedBy(command, bash)) if (bash.pid === shell) known.set(pid, started);
     for (const [pid, started] of known) if (!stillRuns(pid, started, bash)) known.delete(pid);
     return [...known.keys()];
   };

@@ -38,13 +38,20 @@ export function mountArguments(policy: SandboxPolicy, searchPath: string, extra?
   const mounts = [
     ...existing("scratch", SCRATCH_FOLDERS),
     ...existing("hidden", [...policy.hidden, ...listeningSockets()]),
-    ...existing("tool", [...RESOLVER_FILES, ...tools.map((folder) => (basename(folder) === "bin" ? dirname(folder) : folder))]),
+    ...existing("tool", [
+      ...RESOLVER_FILES,
+      ...tools.map((folder) => (basename(folder) === "bin" ? dirname(folder) : folder)),
+    ]),
     ...existing("writable", [...policy.writable, ...(extra?.writable ?? [])]),
     ...existing("readOnly", [...policy.readOnly, ...(extra?.readOnly ?? [])]),
   ].sort((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
   const args = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
   for (const { kind, path, isFolder } of mounts) {
-    if (kind === "tool" && (path === "/" || mounts.some((other) => other.kind !== "tool" && contains(path, other.path)))) continue;
+    if (
+      kind === "tool" &&
+      (path === "/" || mounts.some((other) => other.kind !== "tool" && contains(path, other.path)))
+    )
+      continue;
     if (kind === "writable") args.push("--bind", path, path);
     else if (kind === "readOnly" || kind === "tool") args.push("--ro-bind", path, path);
     else args.push(...(isFolder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path]));

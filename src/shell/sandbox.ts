@@ -7,16 +7,27 @@ import type { Sandbox, SandboxPolicy } from "./types.js";
 /** No `--new-session`: the shell needs its terminal, which is the agent's own and not the user's. */
 const ISOLATION = ["--unshare-all", "--cap-drop", "ALL", "--die-with-parent"];
 /** These name sockets or folders that the sandbox hides. */
-const UNSET = ["TMUX", "TMPDIR", "SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"];
+const UNSET = [
+  "TMUX",
+  "TMPDIR",
+  "SSH_AUTH_SOCK",
+  "DBUS_SESSION_BUS_ADDRESS",
+  "XDG_RUNTIME_DIR",
+  "DISPLAY",
+  "WAYLAND_DISPLAY",
+];
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
 function explain(error: unknown): string {
-  if (process.platform !== "linux") return "The sandbox needs Linux. Remove `sandbox` from the agent file, or run in a Linux VM.";
+  if (process.platform !== "linux")
+    return "The sandbox needs Linux. Remove `sandbox` from the agent file, or run in a Linux VM.";
   if (codeOf(error) === "ENOENT") {
     return "The sandbox needs bubblewrap. Install it (`sudo apt install bubblewrap`, `sudo dnf install bubblewrap`), or remove `sandbox` from the agent file.";
   }
-  const said = String((error as { stderr?: string }).stderr).trim().split("\n")[0];
+  const said = String((error as { stderr?: string }).stderr)
+    .trim()
+    .split("\n")[0];
   return `The sandbox could not start (${said}).\nIt needs user namespaces: where AppArmor restricts them, as on Ubuntu, install apparmor-profiles and enable its bwrap-userns-restrict profile; in a container, allow them. Or remove \`sandbox\` from the agent file.`;
 }
 

@@ -50,11 +50,16 @@ export class Session {
   ) {
     const { spillFolder, sandbox } = options;
     mkdirSync(spillFolder, { recursive: true, mode: 0o700 });
-    const folder = (this.folder = mkdtempSync(join(spillFolder, ".")));
+    const folder = (this.folder = mkdtempSync(`${spillFolder}/.`));
     this.builtins = new BuiltinServer(folder, options, () => listener.change());
     const { bin, exchange } = this.builtins;
     const onExit = `{ \\__naisys_report 0 && \\builtin :; } >/dev/null 2>&1 59>|${shellQuote(join(folder, "events"))}`;
-    this.setup = fill(setupScript, { nonce: this.nonce, modes: MODES, bin: shellQuote(bin), onExit: shellQuote(onExit) });
+    this.setup = fill(setupScript, {
+      nonce: this.nonce,
+      modes: MODES,
+      bin: shellQuote(bin),
+      onExit: shellQuote(onExit),
+    });
 
     // As files, so that `ps` shows short lines and `pkill -f` finds no stray words in them.
     const [launch, keeper] = [join(folder, "launch"), join(folder, "keeper")];
@@ -119,7 +124,11 @@ export class Session {
     let left = others();
     signalAll(left, "SIGHUP", "SIGTERM", "SIGCONT");
     this.channels?.commands.destroy();
-    for (let pause = 1, waited = 0; left.length > 0 && waited < 2 * GRACE_MS; waited += pause, pause = Math.min(2 * pause, 50)) {
+    for (
+      let pause = 1, waited = 0;
+      left.length > 0 && waited < 2 * GRACE_MS;
+      waited += pause, pause = Math.min(2 * pause, 50)
+    ) {
       await delay(pause);
       left = others();
       if (waited >= GRACE_MS) signalAll(left, "SIGKILL");

@@ -31,7 +31,7 @@ command_not_found_handle() {
   { builtin set +x; builtin trap - ERR DEBUG RETURN; } >/dev/null 2>&1
   [[ -f {bin}/$1 ]] && builtin exec {bin}/"$@"
   builtin printf 'bash: %s: command not found\n' "$1" >&2
-  builtin exit 127
+  builtin return 127
 }
 
 trap -- {onExit} EXIT

@@ -91,7 +91,9 @@ class BashShell implements Shell {
     const { session, pid: shell } = this.bash;
     const all = session.processes();
     const { parent: keeper, foregroundGroup } = all.find(({ pid }) => pid === shell) ?? {};
-    const jobs = all.filter(({ pid, group }) => group !== session.leader && pid !== shell && pid !== keeper && group !== foregroundGroup);
+    const jobs = all.filter(
+      ({ pid, group }) => group !== session.leader && pid !== shell && pid !== keeper && group !== foregroundGroup,
+    );
     return jobs
       .filter(({ parent }) => !jobs.some(({ pid }) => pid === parent))
       .map(({ pid }) => `${oneLine(this.options.masker.mask(commandLine(pid)), 200)} (pid ${innermostPid(pid)})`);
@@ -120,7 +122,10 @@ class BashShell implements Shell {
     const strokes: Keystroke[] = keys
       ? parseKeys(keys, this.display.foreground.applicationKeys)
       : [{ bytes: `${line.replace(/\r?\n/g, "\r")}\r`, literal: true }];
-    const typed = strokes.flatMap(({ bytes, literal }) => (literal ? bytes.split("\r") : [])).map((piece) => piece.trim()).filter(Boolean);
+    const typed = strokes
+      .flatMap(({ bytes, literal }) => (literal ? bytes.split("\r") : []))
+      .map((piece) => piece.trim())
+      .filter(Boolean);
     const modes = await terminal.modes();
     await nextTurn();
 
@@ -149,7 +154,10 @@ class BashShell implements Shell {
     const { signal, timeoutSeconds = this.options.commandTimeoutSeconds } = options;
     const wake = (): void => alarm.ring();
     signal?.addEventListener("abort", wake);
-    current.asker = await watch({ bash, command, display, alarm }, { timeoutMs: timeoutSeconds * 1000, signal, promptIsKnown });
+    current.asker = await watch(
+      { bash, command, display, alarm },
+      { timeoutMs: timeoutSeconds * 1000, signal, promptIsKnown },
+    );
     signal?.removeEventListener("abort", wake);
     if (signal?.aborted && !this.closing) {
       await this.until(() => command.began || !this.running);

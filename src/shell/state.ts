@@ -55,7 +55,8 @@ export class StateTracker {
   update(snapshot: Snapshot, bin: string): void {
     const { last, baseline } = this;
     if (!baseline) return;
-    if (last?.cwd === snapshot.cwd && last.exports === snapshot.exports && last.functions === snapshot.functions) return;
+    if (last?.cwd === snapshot.cwd && last.exports === snapshot.exports && last.functions === snapshot.functions)
+      return;
     this.last = snapshot;
 
     const exports = parseExports(snapshot.exports);

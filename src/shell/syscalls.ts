@@ -20,8 +20,7 @@ const READABLE = 1;
 
 export type Activity =
   /** `working`: on a processor, or in a timed sleep. `unknown`: the kernel will not say. */
-  | { kind: "working" | "blocked" | "unknown" }
-  | { kind: "reading"; descriptors: number[]; timeoutMs: number };
+  { kind: "working" | "blocked" | "unknown" } | { kind: "reading"; descriptors: number[]; timeoutMs: number };
 
 /** What a thread, named as `PID/task/TID`, is doing now. */
 export function activityOf(thread: string): Activity {
@@ -59,14 +58,18 @@ export function activityOf(thread: string): Activity {
     case "ppoll": {
       const entries = memory(first, limited(second) * 8);
       const offsets = Array.from({ length: entries.length >> 3 }, (_, index) => index * 8);
-      const descriptors = offsets.filter((at) => entries.readInt16LE(at + 4) & READABLE).map((at) => entries.readInt32LE(at));
+      const descriptors = offsets
+        .filter((at) => entries.readInt16LE(at + 4) & READABLE)
+        .map((at) => entries.readInt32LE(at));
       return reading(descriptors, call === "poll" ? milliseconds(third) : timeAt(third, 1e6));
     }
     case "epoll":
     case "epoll2": {
       const listing = readProc(`${thread}/fdinfo/${first}`, 16_384)?.toString() ?? "";
       const entries = [...listing.matchAll(/^tfd:\s*(\d+) events:\s*(\w+)/gm)];
-      const descriptors = entries.filter(([, , events = ""]) => Number.parseInt(events, 16) & READABLE).map(([, fd]) => Number(fd));
+      const descriptors = entries
+        .filter(([, , events = ""]) => Number.parseInt(events, 16) & READABLE)
+        .map(([, fd]) => Number(fd));
       if (descriptors.length === 0) return { kind: "blocked" };
       return reading(descriptors, call === "epoll" ? milliseconds(fourth) : timeAt(fourth, 1e6));
     }

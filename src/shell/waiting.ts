@@ -9,8 +9,7 @@ const SHORTEST_WAIT_MS = 250;
 
 export type Reading =
   /** `only`: nothing but input can move it on. `mainly`: or a long timeout. `also`: it has other things to wait for. */
-  | { terminal: "only" | "mainly" | "also"; pid: number }
-  | { terminal: "no" | "unknown"; pid?: undefined };
+  { terminal: "only" | "mainly" | "also"; pid: number } | { terminal: "no" | "unknown"; pid?: undefined };
 
 /** Asks the kernel whether the programs in the foreground of this shell's terminal are reading it. */
 export function whoReads(shell: number): Reading {
@@ -29,8 +28,15 @@ export function whoReads(shell: number): Reading {
       const files = activity.descriptors.map((descriptor) => fileBehind(thread, descriptor));
       if (!files.some((file) => file?.isCharacterDevice() && [terminal, OWN_TERMINAL].includes(file.rdev))) continue;
       const hasChildren = files.length > 1 && foreground.some((other) => other.parent === pid);
-      const hasPeers = files.some((file) => file?.isSocket() || (file?.isCharacterDevice() && file.rdev === PTY_MASTER));
-      if (!reader || reader.distracted) reader = { pid, timeoutMs: activity.timeoutMs, distracted: hasChildren || hasPeers || (files.length > 1 && activity.timeoutMs < Infinity) };
+      const hasPeers = files.some(
+        (file) => file?.isSocket() || (file?.isCharacterDevice() && file.rdev === PTY_MASTER),
+      );
+      if (!reader || reader.distracted)
+        reader = {
+          pid,
+          timeoutMs: activity.timeoutMs,
+          distracted: hasChildren || hasPeers || (files.length > 1 && activity.timeoutMs < Infinity),
+        };
     }
   }
 
@@ -45,7 +51,13 @@ const PTY_MASTER = OWN_TERMINAL + 2;
 const ESCAPE_SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x1b[ -/]*[0-~]/g;
 
 function lastLine(tail: string): string {
-  return tail.replace(ESCAPE_SEQUENCES, "").replace(/\r+$/, "").split(/[\r\n]/).at(-1) ?? "";
+  return (
+    tail
+      .replace(ESCAPE_SEQUENCES, "")
+      .replace(/\r+$/, "")
+      .split(/[\r\n]/)
+      .at(-1) ?? ""
+  );
 }
 
 /** Whether output ends as a prompt does, and not as `Working...` or a progress bar. */

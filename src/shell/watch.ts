@@ -48,7 +48,10 @@ export interface Asker {
 }
 
 /** Returns when the command ends, the time is up or the signal aborts; or, with the asker, when it waits for input. */
-export async function watch(watched: Watched, { timeoutMs, signal, promptIsKnown }: Limits): Promise<Asker | undefined> {
+export async function watch(
+  watched: Watched,
+  { timeoutMs, signal, promptIsKnown }: Limits,
+): Promise<Asker | undefined> {
   const { bash, command, display, alarm } = watched;
   const findAsker = askerFinder(watched);
   const revive = reviver(bash);
@@ -69,7 +72,8 @@ export async function watch(watched: Watched, { timeoutMs, signal, promptIsKnown
     const quiet = command.began && now - display.lastActive >= QUIET_MS && !bash.session.terminal.typing;
     const asker = quiet ? await findAsker() : undefined;
     if (!asker) suspect = undefined;
-    else if (!suspect || suspect.pid !== asker.pid || suspect.since < display.lastActive) suspect = { pid: asker.pid, since: now };
+    else if (!suspect || suspect.pid !== asker.pid || suspect.since < display.lastActive)
+      suspect = { pid: asker.pid, since: now };
     if (!asker && now - display.lastActive > LOST_AFTER_MS) revive();
     left -= performance.now() - before;
 
