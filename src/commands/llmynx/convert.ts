@@ -28,13 +28,22 @@ export interface Converted {
 
 export function convert({ url, type, bytes, isSearch }: Source): Converted {
   const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";]+)/i.exec(type)?.[1];
-  const isJson = /^[^;]*json/i.test(type);
-  const encoding = sniffEncoding(bytes, { transportLayerEncodingLabel, defaultEncoding: "UTF-8" });
-  const text = legacyHookDecode(bytes, encoding);
-  if (type ? !/^[^;]*html/i.test(type) : !/^\s*</.test(text)) {
-    if (text.includes("\0"))
-      throw new Error(`This is not text but ${inline(type) || "binary data"}. Save it with curl -o.`);
-    return { kind: isJson ? "json" : "text", title: "", text: printable(text), links: [] };
+  const isHtml = type
+    ? /^[^;]*html/i.test(type)
+    : /^(\xef\xbb\xbf)?\s*</.test(String.fromCharCode(...bytes.subarray(0, 256)));
+  // Outside HTML only a byte order mark counts, not a <meta> that the text may quote.
+  const sample = isHtml ? bytes : bytes.subarray(0, 3);
+  const text = legacyHookDecode(
+    bytes,
+    sniffEncoding(sample, { transportLayerEncodingLabel, defaultEncoding: "UTF-8" }),
+  );
+  if (!isHtml) {
+    if (text.includes("\0") || text.startsWith("%PDF-")) {
+      throw new Error(
+        `This is ${oneLine(inline(type), TITLE_WIDTH) || "binary data"}, not text. Save it with curl -o.`,
+      );
+    }
+    return { kind: /^[^;]*json/i.test(type) ? "json" : "text", title: "", text: printable(text), links: [] };
   }
   const document = parseHtml(text);
   const links = new PageLinks(document, url);

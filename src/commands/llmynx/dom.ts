@@ -59,15 +59,22 @@ export function findAll(parent: Parent, matches: (element: Element) => boolean):
 
 /** The visible text below `parent`, with its white space as written. */
 export function textOf(parent: Parent): string {
-  let text = "";
-  for (const node of parent.childNodes) {
-    if ("value" in node) text += node.value;
-    else if ("tagName" in node && !isHidden(node)) {
-      const inner = textOf(node);
+  const pieces: string[] = [];
+  const collect = ({ childNodes }: Parent): void => {
+    for (const node of childNodes) {
+      if ("value" in node) pieces.push(node.value);
+      if (!("tagName" in node) || isHidden(node)) continue;
+      collect(node);
       // Highlighters that wrap each line in a block may or may not end it with a newline too.
-      const endsLine = node.tagName === "br" || (node.tagName === "div" && !inner.endsWith("\n"));
-      text += endsLine ? `${inner}\n` : inner;
+      if (node.tagName === "br" || (node.tagName === "div" && !pieces.at(-1)?.endsWith("\n"))) pieces.push("\n");
     }
-  }
-  return text;
+  };
+  collect(parent);
+  return pieces.join("");
+}
+
+/** The text with which `parent` opens. */
+export function openingText({ childNodes: [first] }: Parent): string {
+  if (first && "value" in first) return first.value;
+  return first && "tagName" in first ? openingText(first) : "";
 }

@@ -1,5 +1,6 @@
 import { estimateTokens, takeTokens } from "../../base/tokens.js";
 
+const LINE_LENGTH_MAX = 2000;
 const EXCERPT_BEFORE = 150;
 const EXCERPT_LENGTH = 400;
 const HEADING_WIDTH = 100;
@@ -16,10 +17,18 @@ export function firstPart(text: string, tokenMax: number): string {
 
 export const fits = (text: string, tokenMax: number): boolean => takeTokens(text, tokenMax).length === text.length;
 
-function* lineStarts(text: string): Generator<number> {
-  yield 0;
-  for (let end = text.indexOf("\n"); end !== -1 && end < text.length - 1; end = text.indexOf("\n", end + 1))
-    yield end + 1;
+/** A very long line counts as several, so that `find` and `more` can reach into it. */
+function lineStarts(text: string): number[] {
+  const starts: number[] = [];
+  for (let start = 0, end = -1; start < text.length; ) {
+    starts.push(start);
+    if (end <= start) end = text.indexOf("\n", start) + 1 || text.length;
+    if (end - start <= LINE_LENGTH_MAX) start = end;
+    else
+      start +=
+        /^.*\s|^.*[,。]|^.*(?<![\ud800-\udbff])/s.exec(text.slice(start, start + LINE_LENGTH_MAX))?.[0].length || 1;
+  }
+  return starts;
 }
 
 /** The full text of a page, and how far it has been read. */
@@ -30,7 +39,7 @@ export class Reading {
     private readonly text: string,
     private offset = 0,
   ) {
-    this.starts = [...lineStarts(text)];
+    this.starts = lineStarts(text);
   }
 
   goToLine(line: number): void {
@@ -59,7 +68,7 @@ export class Reading {
     for (const [index, start] of this.starts.entries()) {
       const line = this.text.slice(start, this.starts[index + 1]).trimEnd();
       const isHeading = !fence && /^#+ /.test(line);
-      if (fence ? line === fence : line.endsWith("```")) fence = fence ? "" : line.slice(line.indexOf("`"));
+      if (fence ? line === fence : /^`{3,}$/.test(line)) fence = fence ? "" : line;
       if (isHeading) heading = `${line.slice(0, HEADING_WIDTH).toWellFormed()}\n`;
       if (!patterns.every((pattern) => pattern.test(line))) continue;
       const entry = `${isHeading ? "" : heading}${index + 1}: ${excerpt(line.trimStart(), patterns)}`;

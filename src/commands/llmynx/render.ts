@@ -1,5 +1,15 @@
 import { oneLine } from "../../base/text.js";
-import { attribute, children, type Element, findAll, findFirst, isHidden, type Parent, textOf } from "./dom.js";
+import {
+  attribute,
+  children,
+  type Element,
+  findAll,
+  findFirst,
+  isHidden,
+  openingText,
+  type Parent,
+  textOf,
+} from "./dom.js";
 import { describeControl } from "./forms.js";
 import { MAIN, TARGET } from "./marks.js";
 import type { PageLinks } from "./page-links.js";
@@ -90,7 +100,7 @@ class Renderer {
         return this.code(element);
       case "sup":
         // Without it, 10<sup>3</sup> would read as 103.
-        if (/^[\w−-]/.test(textOf(element))) out.words("^");
+        if (/^[\w−-]/.test(openingText(element))) out.words("^");
         return contents();
       case "del":
       case "s":
@@ -147,8 +157,9 @@ class Renderer {
     this.inLink = inLink;
     const name = inline(attribute(anchor, "aria-label") ?? attribute(anchor, "title") ?? "");
     if (url) {
-      if (out.written === written) out.word(name || "link");
-      out.suffix(links.mark(url, oneLine(text || name, LABEL_WIDTH)));
+      if (out.written === written) out.word(name || (children(anchor).length > 0 ? "link" : ""));
+      const mark = links.mark(url, oneLine(text || name, LABEL_WIDTH));
+      if (out.written > written) out.suffix(mark);
     }
     const contact = /^(?:mailto|tel):([^?]+)/i.exec(address)?.[1];
     if (contact && !text.includes(contact)) out.suffix(`(${inline(contact)})`);

@@ -23,7 +23,9 @@ export class Writer {
   private lead = "";
   private marks = "";
   private indent = 0;
-  private flat = false;
+  /** Set within `oneLine`: what parts its blocks, and `written` at its start. */
+  private flat?: { separator: string; since: number };
+  private separator = "";
 
   words(text: string): void {
     if (/^\s/.test(text)) this.space = true;
@@ -57,9 +59,9 @@ export class Writer {
     const longestRun = (code.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
     const fence = "`".repeat(longestRun + 1);
     this.endLine();
-    this.put(fence);
-    this.endLine();
-    this.lines.push(code, fence);
+    this.lines.push(this.marks + fence, code, fence);
+    this.marks = "";
+    this.written++;
   }
 
   /** Puts an unseen mark at the start of the current or next line. */
@@ -69,6 +71,7 @@ export class Writer {
 
   endLine(): void {
     this.space = true;
+    if (this.flat && this.written > this.flat.since) this.separator = this.flat.separator;
     if (this.flat || !this.line) return;
     this.lines.push(this.marks + this.line.replace(LINK_NUMBER, "\\[$1\\]").replaceAll(CODE_BRACKET, "["));
     this.line = this.marks = "";
@@ -87,10 +90,13 @@ export class Writer {
   }
 
   /** Writes `content` on one line, whatever blocks it holds. */
-  oneLine(content: () => void): void {
+  oneLine(content: () => void, separator = ""): void {
     const { flat } = this;
-    this.flat = true;
+    this.flat = { separator, since: this.written };
+    this.line += this.separator;
+    this.separator = "";
     content();
+    this.separator = "";
     this.flat = flat;
   }
 
@@ -106,9 +112,9 @@ export class Writer {
   private put(text: string): void {
     if (!text) return;
     if (!this.line) this.line = this.lead || this.margin();
-    else if (this.space) this.line += " ";
+    else if (this.space) this.line += `${this.separator} `;
     this.line += text;
-    this.lead = "";
+    this.lead = this.separator = "";
     this.space = false;
     this.written++;
   }
