@@ -1,8 +1,12 @@
 import { messageOf } from "../base/errors.js";
+import type { Masker } from "../base/secrets.js";
 import type { AgentSettings, Environment } from "../config/types.js";
 import type { Model } from "../model/types.js";
 import type { BuiltinAnswer, BuiltinCall, Sandbox } from "../shell/types.js";
+import type { Budget } from "./budget.js";
+import type { AgentStore } from "./events.js";
 import type { Gate } from "./gate.js";
+import type { Inbox } from "./inbox.js";
 
 /** A command on the agent's PATH. */
 export interface Builtin {
@@ -14,6 +18,8 @@ export interface Builtin {
   disabled?: string;
   /** Resolves to its standard output. What it throws goes to standard error, with status 1. */
   run(call: BuiltinCall): Promise<string>;
+  /** Called once the agent is ready, before its first turn. */
+  start?(): Promise<void>;
   close?(): Promise<void>;
 }
 
@@ -22,6 +28,10 @@ export interface AgentServices {
   readonly settings: AgentSettings;
   readonly environment: Environment;
   readonly gate: Gate;
+  readonly store: AgentStore;
+  readonly inbox: Inbox;
+  readonly budget: Budget;
+  readonly masker: Masker;
   readonly sandbox?: Sandbox;
   /** The variables of its shell, for programs started on its behalf. */
   readonly shellVariables: Readonly<Record<string, string>>;
@@ -32,7 +42,7 @@ export interface AgentServices {
   /** Keeps a small JSON value for as long as the job lasts, across restarts. */
   remember(key: string, value: unknown): Promise<void>;
   recall(key: string): unknown;
-  /** Both take effect when the shell command that called them has ended. */
+  /** Both take effect when the shell hands control back. */
   endSession(note: string): void;
   completeTask(result: string): void;
 }

@@ -1,4 +1,4 @@
-import type { Message, ToolCall, Usage, AssistantMessage } from "../model/types.js";
+import type { AssistantMessage, ToolCall, Usage } from "../model/types.js";
 import type { Outcome, ShellState } from "../shell/types.js";
 import type { Store } from "../store/types.js";
 
@@ -31,18 +31,30 @@ export type PublicEvent =
 /** What only resuming needs. */
 export type PrivateEvent =
   | { type: "job"; file?: string; cwd: string; task?: string }
+  /** The job completed. It is not resumed, unless the model went on with it at the console. */
+  | { type: "finished" }
   | { type: "shell"; state: ShellState }
   | { type: "memo"; values: Record<string, unknown> };
 
+/** What a built-in command asked for. It is stored with the command's output, so a crash does not lose it. */
+export type Effect = { kind: "endSession"; note: string } | { kind: "complete"; result: string };
+
 /** What a public event carries besides, so that the context can be rebuilt from the journal. */
 export interface ContextFields {
-  /** On `session`. */
+  /** On `session`. `handOver` is the part of its text that a failed dream must pass on. */
   system?: string;
+  handOver?: string;
+  /** On `session`: the command that is still running from the last one. */
+  program?: string;
   /** On `reply`. */
   calls?: ToolCall[];
   native?: AssistantMessage["native"];
-  /** On `output`. */
-  answers?: Omit<Extract<Message, { role: "tool" }>, "role" | "text">;
+  /** On `output`. `prompt` follows the text. */
+  answers?: Pick<ToolCall, "id" | "name">;
+  prompt?: string;
+  effect?: Effect;
+  /** On a `message` which says that the model's program is no more. */
+  programEnded?: true;
 }
 
 /** One entry of the journal. All text in it is masked, and nothing in it was typed at the debug prompt but `talk`. */
@@ -63,7 +75,7 @@ export type AgentEvent = Stamped<PublicEvent | LiveEvent>;
 /** The public form of a journal entry, if it has one. */
 export function publish(entry: { agent: string; time: number; event: JournalEvent }): Stamped<PublicEvent> | undefined {
   const { agent, time, event } = entry;
-  if (event.type === "job" || event.type === "shell" || event.type === "memo") return undefined;
+  if (event.type === "job" || event.type === "finished" || event.type === "shell" || event.type === "memo") return;
   const { context: _context, ...shown } = event;
   return { ...shown, agent, time: new Date(time).toISOString() };
 }

@@ -38,6 +38,11 @@ export class Masker {
     this.secrets = [...new Set(secrets)].sort((a, b) => b.length - a.length);
   }
 
+  /** A masker that knows these secrets too. */
+  with(secrets: string[]): Masker {
+    return new Masker([...this.secrets, ...secrets]);
+  }
+
   mask(text: string): string {
     return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
   }

@@ -8,3 +8,20 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
     await delay(Math.min(left, LONGEST_TIMER_MS), undefined, { signal }).catch(() => signal?.throwIfAborted());
   }
 }
+
+/** Whether `work` finished in time. It gets a signal that aborts when the time is up, or when `signal` does. */
+export async function within(ms: number, signal: AbortSignal, work: (stop: AbortSignal) => Promise<unknown>): Promise<boolean> {
+  const over = new AbortController();
+  try {
+    return await Promise.race([work(over.signal).then(() => true), sleep(ms, follow(signal, over)).then(() => false)]);
+  } finally {
+    over.abort();
+  }
+}
+
+/** `controller`'s signal, which from now on also aborts with `signal`. Unlike `AbortSignal.any`, it leaks nothing. */
+export function follow(signal: AbortSignal | undefined, controller: AbortController): AbortSignal {
+  if (signal?.aborted) controller.abort(signal.reason);
+  signal?.addEventListener("abort", () => controller.abort(signal.reason), { signal: controller.signal });
+  return controller.signal;
+}

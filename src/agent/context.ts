@@ -1,0 +1,144 @@
+import { oneLine } from "../base/text.js";
+import { estimateTokens } from "../base/tokens.js";
+import type { Message, ToolCall } from "../model/types.js";
+import type { ContextFields, Effect, JournalEvent, PublicEvent } from "./events.js";
+import type { KnownInput } from "./input-bound.js";
+
+const MESSAGE_FRAME_TOKENS = 8;
+const TOOL_TOKENS = 80;
+/** How far the estimate of text that no provider has counted yet may be off. */
+const ESTIMATE_MARGIN = 1.2;
+
+type Recorded<Type> = Extract<PublicEvent, { type: Type }> & { context?: ContextFields };
+
+function estimateMessage(message: Message): number {
+  const calls = message.role === "assistant" && message.calls.length > 0 ? JSON.stringify(message.calls) : "";
+  return MESSAGE_FRAME_TOKENS + estimateTokens(message.text) + estimateTokens(calls);
+}
+
+/** One session as the model sees it. Only journal events change it, so a resumed one equals the one that was lost. */
+export class Context {
+  /** 0 before the first session. */
+  number = 0;
+  model = "";
+  system = "";
+  handOver = "";
+  messages: Message[] = [];
+  /** Results, mail and talk that no request has carried yet. */
+  unseen: string[] = [];
+  replies = 0;
+  initialCommandsRun = 0;
+  /** The calls of the last reply that have no output yet. */
+  unanswered: ToolCall[] = [];
+  /** The command that has begun and has no output yet. */
+  begun?: Recorded<"command">;
+  /** The command that the model was last told is still running. */
+  program?: string;
+  /** Asked for by a built-in command, and not yet carried out. */
+  effect?: Effect;
+
+  private counted?: KnownInput & { model: string };
+  private estimatedAll = 0;
+  private estimatedUncounted = 0;
+  /** How much dearer this model's tokenizer has proved than the estimate. */
+  private dearness = 1;
+
+  get tokens(): number {
+    return this.tokensWith("");
+  }
+
+  /** The count once `text` has joined: the provider's last count, and an estimate of what is new. */
+  tokensWith(text: string, margin = 1): number {
+    const uncounted = this.estimatedUncounted + estimateTokens(text);
+    return (this.counted?.tokens ?? 0) + Math.ceil(uncounted * this.dearness * margin);
+  }
+
+  /** How many more estimated tokens surely fit within `limit`. Negative when the context may be over it. */
+  room(limit: number): number {
+    return Math.floor((limit - this.tokensWith("", ESTIMATE_MARGIN)) / (this.dearness * ESTIMATE_MARGIN));
+  }
+
+  /** How many estimated tokens surely fit in an empty context of `limit`. */
+  capacity(limit: number): number {
+    return Math.floor(limit / (this.dearness * ESTIMATE_MARGIN));
+  }
+
+  knownTo(model: string): KnownInput | undefined {
+    return this.counted?.model === model ? this.counted : undefined;
+  }
+
+  apply(event: JournalEvent): void {
+    if (event.type === "session") this.open(event);
+    else if (event.type === "reply") this.addReply(event);
+    else if (event.type === "command") this.begin(event);
+    else if (event.type === "output") this.addOutput(event);
+    else if (event.type === "message") {
+      if (event.context?.programEnded) this.program = undefined;
+      if (event.kind !== "notice") this.unseen.push(event.text);
+      this.add({ role: "user", text: event.text });
+    } else if (event.type === "finished") this.effect = undefined;
+  }
+
+  private open({ number, model, text, context }: Recorded<"session">): void {
+    Object.assign(this, { number, model, system: context?.system ?? "", handOver: context?.handOver ?? "" });
+    this.messages = [];
+    this.unanswered = [];
+    this.unseen = [];
+    this.replies = this.initialCommandsRun = 0;
+    this.begun = this.effect = this.counted = undefined;
+    this.program = context?.program;
+    this.estimatedAll = this.estimatedUncounted = estimateTokens(this.system) + TOOL_TOKENS;
+    this.add({ role: "user", text });
+  }
+
+  private addReply({ model, text, usage, context }: Recorded<"reply">): void {
+    // A count that shrinks has left out what the server had cached.
+    if (usage && usage.inputTokens > (this.knownTo(model)?.tokens ?? 0)) {
+      this.counted = { model, tokens: usage.inputTokens, messageCount: this.messages.length };
+      this.dearness = Math.max(1, usage.inputTokens / this.estimatedAll);
+      this.estimatedUncounted = 0;
+    }
+    const { calls = [], native } = context ?? {};
+    const message: Message = { role: "assistant", text, calls, ...(native && { native }) };
+    // Reasoning that is replayed takes room, though its text cannot be seen.
+    this.add(message, Math.max(estimateMessage(message), native ? (usage?.outputTokens ?? 0) : 0));
+    this.unanswered = [...calls];
+    this.unseen = [];
+    this.replies++;
+  }
+
+  private begin(event: Recorded<"command">): void {
+    this.begun = event;
+    if (event.by === "runner") this.initialCommandsRun++;
+  }
+
+  private addOutput({ text, outcome, context = {} }: Recorded<"output">): void {
+    const { answers, prompt, effect } = context;
+    const result = [text, prompt].filter(Boolean).join("\n");
+    if (answers) {
+      const command = this.unanswered.shift()?.input?.command;
+      if (!effect) this.unseen.push(`$ ${oneLine(String(command), 200)}\n${text}`);
+      this.add({ role: "tool", callId: answers.id, name: answers.name, text: result });
+    } else {
+      this.add({ role: "user", text: `$ ${this.begun?.command}\n${result}` });
+    }
+    if (outcome) this.program = outcome.state === "exited" ? undefined : (this.program ?? this.begun?.command);
+    this.effect = effect ?? this.effect;
+    this.begun = undefined;
+  }
+
+  private add(message: Message, tokens = estimateMessage(message)): void {
+    this.messages.push(message);
+    this.estimatedAll += tokens;
+    this.estimatedUncounted += tokens;
+  }
+}
+
+/** Messages as one text, for a person or for a model that has not seen them. */
+export function asTranscript(messages: readonly Message[]): string[] {
+  return messages.map((message) => {
+    if (message.role !== "assistant") return message.text;
+    const commands = message.calls.map(({ input }) => `$ ${String(input?.command)}`);
+    return [message.text && `# ${message.text}`, ...commands].filter(Boolean).join("\n");
+  });
+}

@@ -1,0 +1,99 @@
+import { shellQuote } from "../base/text.js";
+import type { RunOptions, Shell, ShellResult, ShellState } from "../shell/types.js";
+import { isProgramControl, ruleOn } from "./command-rules.js";
+import type { Effect, JournalEvent } from "./events.js";
+import { asksForSecret, HIDDEN } from "./hidden-input.js";
+import type { Protection } from "./protection.js";
+import type { Context } from "./context.js";
+import { describeResult, notRun } from "./wording.js";
+
+const DONE_WHEN_SECONDS = 1800;
+
+/** What came of one command, in the model's words. */
+export interface Answer {
+  text: string;
+  /** Absent when nothing reached the shell. */
+  result?: ShellResult;
+  effect?: Effect;
+}
+
+export interface TerminalOptions {
+  username: string;
+  shell: Shell;
+  context: Context;
+  builtins: string[];
+  protection?: Protection;
+  /** Where `doneWhen` runs. */
+  cwd: string;
+  doneWhen?: string;
+}
+
+/** The shell as the model meets it: with the rules for commands, protection, and the effects of built-in commands. */
+export class Terminal {
+  /** Set by a built-in command, and taken up when the shell hands control back. */
+  requested?: Effect;
+  private savedState: ShellState;
+  private lastScreen?: string;
+
+  constructor(private readonly options: TerminalOptions) {
+    this.savedState = options.shell.state;
+  }
+
+  /** Whether `text` would be typed to a program that keeps it off the screen. */
+  async wouldHide(text: string): Promise<boolean> {
+    const { shell } = this.options;
+    if (!shell.busy || isProgramControl(text)) return false;
+    return (this.lastScreen === undefined || asksForSecret(this.lastScreen)) && shell.hidesInput();
+  }
+
+  /** A command from the model, or its reply to the running program. */
+  async send(text: string, options: RunOptions): Promise<Answer> {
+    const { shell, builtins, protection, username, context } = this.options;
+    if (text === HIDDEN) return { text: notRun("that is only how hidden input is shown; send the input itself") };
+    const ruling = shell.busy ? { run: text, harmless: isProgramControl(text) } : ruleOn(text, builtins);
+    if ("refusal" in ruling) return { text: notRun(ruling.refusal) };
+    if (protection && !ruling.harmless) {
+      const request = { agent: username, command: text, cwd: shell.state.cwd, program: context.program };
+      const verdict = await protection(request, options.signal);
+      if (!verdict.allowed) return { text: notRun(`refused: ${verdict.reason}`) };
+    }
+    const wasBusy = shell.busy;
+    const answer = await this.run(ruling.run, options);
+    const outcome = answer.result?.outcome;
+    const missedProgram = !wasBusy && outcome?.state === "exited" && outcome.status !== 0 && (isProgramControl(text) || text.startsWith("keys "));
+    return missedProgram ? { ...answer, text: `${answer.text}\n[no program is running]` } : answer;
+  }
+
+  /** A command that needs no approval. */
+  async run(command: string, options: RunOptions): Promise<Answer> {
+    const { shell } = this.options;
+    const result = await (shell.busy ? shell.reply(command, options) : shell.run(command, options));
+    this.lastScreen = result.screen ? result.output : undefined;
+    const effect = this.requested;
+    this.requested = undefined;
+    const objection = effect?.kind === "complete" ? await this.objectionToCompleting(options) : "";
+    const stopped = options.signal?.aborted ? "[interrupted from outside]" : "";
+    const text = [describeResult(result), stopped, objection].filter(Boolean).join("\n");
+    return { text, result, effect: objection ? undefined : effect };
+  }
+
+  /** The shell's folder, exports and functions, if they changed since they were last asked for. */
+  stateChange(): JournalEvent[] {
+    const { state } = this.options.shell;
+    if (state === this.savedState) return [];
+    this.savedState = state;
+    return [{ type: "shell", state }];
+  }
+
+  private async objectionToCompleting(options: RunOptions): Promise<string> {
+    const { shell, doneWhen, cwd } = this.options;
+    if (doneWhen === undefined) return "";
+    if (shell.busy) return "[completetask refused: end the running program first]";
+    // A bash of its own, in the working folder, so that neither `cd` nor a function of the model's decides it.
+    const check = `"$BASH" -p -c ${shellQuote(`cd -- ${shellQuote(cwd)} || exit\n${doneWhen}`)} </dev/null`;
+    const result = await shell.run(check, { ...options, timeoutSeconds: DONE_WHEN_SECONDS, keepBackground: true });
+    if (result.outcome.state === "exited" && result.outcome.status === 0) return "";
+    const report = shell.busy ? `${result.output}\n${describeResult(await shell.reply("kill"))}` : describeResult(result);
+    return `[completetask refused: this check must pass first]\n$ ${doneWhen}\n${report}`;
+  }
+}

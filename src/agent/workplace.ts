@@ -1,0 +1,75 @@
+import { existsSync, mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../base/errors.js";
+import type { Masker } from "../base/secrets.js";
+import { secretsOf } from "../config/agent-file.js";
+import type { AgentDefinition, AgentSettings, Environment } from "../config/types.js";
+import { startShell } from "../shell/shell.js";
+import type { Sandbox, Shell, ShellOptions } from "../shell/types.js";
+import { databaseFolder } from "../store/open.js";
+
+/** Where an agent works, and how far it can reach. */
+export interface Workplace {
+  home: string;
+  cwd: string;
+  /** The folders that are its to write in. */
+  writable: string[];
+  variables: Readonly<Record<string, string>>;
+  masker: Masker;
+  sandbox?: Sandbox;
+  startShell(options: Pick<ShellOptions, "builtins" | "restore">): Promise<Shell>;
+}
+
+export function homeFolder(username: string, { dataFolder }: Environment): string {
+  return join(dataFolder, "home", username);
+}
+
+export function workingFolder({ username, workingDirectory }: AgentSettings, environment: Environment): string {
+  return workingDirectory ?? homeFolder(username, environment);
+}
+
+export function htmlLogFolder({ websiteFolder, dataFolder }: Environment): string {
+  return join(websiteFolder ?? dataFolder, "logs");
+}
+
+/** `teamFiles`: other agents' files, which a sandbox keeps unchangeable as it does the agent's own. */
+export async function openWorkplace(
+  definition: AgentDefinition,
+  environment: Environment,
+  teamFiles: string[] = [],
+): Promise<Workplace> {
+  const { settings } = definition;
+  const { username, outputTokenMax, commandTimeoutSeconds } = settings;
+  const home = homeFolder(username, environment);
+  const cwd = workingFolder(settings, environment);
+  if (cwd !== home && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`The working folder ${cwd} does not exist. Create it, or change workingDirectory or --cwd.`);
+  }
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+
+  const granted = settings.sandbox ? settings.sandbox.writable : [];
+  const writable = [...new Set([home, cwd, environment.websiteFolder ?? home, ...granted])];
+  const variables = { ...environment.inheritable, ...settings.shellEnv };
+  const masker = environment.masker.with(secretsOf(settings));
+  const spillFolder = join(environment.dataFolder, "output", username);
+
+  let sandbox: Sandbox | undefined;
+  if (settings.sandbox) {
+    const logs = htmlLogFolder(environment);
+    for (const folder of [...writable, logs]) mkdirSync(folder, { recursive: true });
+    const envFiles = [...environment.files, join(cwd, ".env"), join(definition.directory, ".env")];
+    const hidden = [...new Set([...envFiles, databaseFolder(environment.dataFolder), environment.userHome])];
+    const readOnly = [...new Set([definition.file ?? [], teamFiles, logs].flat())];
+    const { createSandbox } = await import("../shell/sandbox.js");
+    const policy = { network: settings.sandbox.network, writable, hidden: hidden.filter(existsSync) };
+    sandbox = await createSandbox({ ...policy, readOnly: readOnly.filter(existsSync) }, variables);
+  }
+
+  const place = { home, cwd, variables, masker, sandbox };
+  return {
+    ...place,
+    writable,
+    startShell: (options) =>
+      startShell({ ...place, username, spillFolder, outputTokenMax, commandTimeoutSeconds, ...options }),
+  };
+}

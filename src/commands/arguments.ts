@@ -1,0 +1,15 @@
+import { NaisysError } from "../base/errors.js";
+import type { BuiltinCall } from "../shell/types.js";
+
+/** The words given, or else the piped input. */
+export async function textOf(words: string[], call: BuiltinCall, usage: string): Promise<string> {
+  const text = words.length > 0 ? words.join(" ") : await call.readInput();
+  if (!text?.trim()) throw new NaisysError(`the text is missing. Usage: ${usage}`);
+  return text;
+}
+
+export function secondsOf(word: string | undefined, usage: string): number {
+  const seconds = /^(\d*\.?\d+)s?$/.exec(word ?? "")?.[1];
+  if (seconds === undefined) throw new NaisysError(`give a number of seconds. Usage: ${usage}`);
+  return Number(seconds);
+}
