@@ -13,6 +13,8 @@ const IDLE_NUDGES = {
 };
 const NEARLY_FULL = "Your context is nearly full. Now run endsession '<note: what is done, what is next>'";
 
+export const STOPPED: Ending = { status: "stopped", result: "Stopped. Run it again to go on." };
+
 export interface RunLimits {
   signal?: AbortSignal;
   maxTurns?: number;
@@ -40,12 +42,14 @@ export class Agent {
     } catch (error) {
       if (timer.signal.aborted) {
         ending = { status: "time-limit", result: `The limit of ${timeoutSeconds} s is reached. Run it again to go on.` };
-      } else if (stop.aborted) ending = { status: "stopped", result: "Stopped. Run it again to go on." };
+      } else if (stop.aborted) ending = STOPPED;
       else if (error instanceof UsageError) throw error;
       else ending = endingOf(error);
     } finally {
       timer.abort();
     }
+    // First, so that the result comes last and counts all that the subagents spent.
+    await this.parts.closeBuiltins();
     return this.end(ending);
   }
 

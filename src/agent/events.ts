@@ -70,7 +70,8 @@ export type LiveEvent =
 /** `time` is in ISO 8601 form. */
 export type Stamped<Event> = Event & { agent: string; time: string };
 
-export type AgentEvent = Stamped<PublicEvent | LiveEvent>;
+/** `lead` is set on the events of a subagent. */
+export type AgentEvent = Stamped<PublicEvent | LiveEvent> & { lead?: string };
 
 /** The public form of a journal entry, if it has one. */
 export function publish(entry: { agent: string; time: number; event: JournalEvent }): Stamped<PublicEvent> | undefined {

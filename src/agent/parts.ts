@@ -18,6 +18,8 @@ export interface AgentOptions {
   store: AgentStore;
   builtins: BuiltinFactory[];
   onEvent(event: AgentEvent): void;
+  /** Called when it has closed, or could not start. */
+  onClose(): void;
   task?: string;
   /** Starts the job anew, though it could be resumed. */
   fresh?: boolean;
@@ -45,7 +47,9 @@ export interface AgentParts {
   masker: Masker;
   /** Aborts at `naisys stop`. */
   stopped: AbortSignal;
-  /** Ends its subagents and its shell, and lets it be started again. */
+  /** Ends its subagents and MCP servers. */
+  closeBuiltins(): Promise<void>;
+  /** Ends those and its shell, and lets it be started again. */
   close(): Promise<void>;
 }
 

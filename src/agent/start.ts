@@ -18,11 +18,11 @@ import { Terminal } from "./terminal.js";
 import { Transcript } from "./transcript.js";
 import { openWorkplace } from "./workplace.js";
 
-type Cleanup = () => Promise<void> | undefined;
+type Cleanup = () => Promise<void>;
 
 /** Takes hold of an agent, resumes its job or begins it, and starts its shell. Call `parts.close()` when done. */
 export async function startAgent(options: AgentOptions): Promise<Agent> {
-  const cleanups: Cleanup[] = [];
+  const cleanups: Cleanup[] = [async () => options.onClose()];
   let closing: Promise<void> | undefined;
   // Last in, first out, and one that fails does not keep the rest from running.
   const close = (): Promise<void> =>
@@ -93,7 +93,10 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const names = [...builtins.keys()];
   const run = (call: BuiltinCall): Promise<BuiltinAnswer> => answerCall(builtins.get(call.name) as Builtin, call);
   const shell = await workplace.startShell({ builtins: { names, run }, restore: resumed?.shell });
-  cleanups.push(() => shell.close(), ...[...builtins.values()].map((builtin) => () => builtin.close?.()));
+  let builtinsClosed: Promise<unknown> | undefined;
+  const closeBuiltins = async (): Promise<void> =>
+    void (await (builtinsClosed ??= Promise.allSettled([...builtins.values()].map(async (builtin) => builtin.close?.()))));
+  cleanups.push(() => shell.close(), closeBuiltins);
 
   const primary = await models.get(settings.shellModel);
   const dreamModel = await models.get(settings.dreamModel);
@@ -107,6 +110,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const terminal = new Terminal({ username, shell, context: transcript.context, builtins: names, protection, cwd, doneWhen });
   const operator = new Operator({ username, home, initialCommands, shell, terminal, transcript, mind, sessions });
 
+  for (const warning of definition.warnings) notify(warning);
   if (resumed) {
     notify("Resuming the unfinished job; --fresh starts it anew.");
     await operator.closeOpenCalls();
@@ -116,5 +120,5 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
     await transcript.record([{ type: "job", ...job }]);
   }
   for (const builtin of builtins.values()) await builtin.start?.();
-  return new Agent({ definition, services, transcript, sessions, mind, operator, inbox, shell, budget, masker, stopped: stop.signal, close });
+  return new Agent({ definition, services, transcript, sessions, mind, operator, inbox, shell, budget, masker, stopped: stop.signal, closeBuiltins, close });
 }

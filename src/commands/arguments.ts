@@ -13,3 +13,17 @@ export function secondsOf(word: string | undefined, usage: string): number {
   if (seconds === undefined) throw new NaisysError(`give a number of seconds. Usage: ${usage}`);
   return Number(seconds);
 }
+
+/** A command whose first argument chooses what it does. With none it prints its help. */
+export function withSubcommands(
+  help: string,
+  subcommands: Record<string, (args: string[], call: BuiltinCall) => Promise<string>>,
+): (call: BuiltinCall) => Promise<string> {
+  return async (call) => {
+    const [name, ...args] = call.args;
+    if (name === undefined) return help;
+    const subcommand = Object.hasOwn(subcommands, name) ? subcommands[name] : undefined;
+    if (!subcommand) throw new NaisysError(`there is no subcommand ${name}.\n${help}`);
+    return subcommand(args, call);
+  };
+}

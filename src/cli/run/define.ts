@@ -1,3 +1,50 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 
-export function defineRunCommands(_program: Command): void {}
+export interface JobFlags {
+  task?: string;
+  model?: string;
+  cwd?: string;
+  fresh?: boolean;
+}
+
+export interface RunFlags extends JobFlags {
+  json?: boolean;
+  maxTurns?: number;
+  timeout?: number;
+}
+
+const positive = (pattern: RegExp, what: string) => (text: string): number => {
+  if (!pattern.test(text) || Number(text) <= 0) throw new InvalidArgumentError(`Give ${what} above 0.`);
+  return Number(text);
+};
+
+function withJobFlags(command: Command, taskHelp: string): Command {
+  return command
+    .option("--task <text>", taskHelp)
+    .option("--model <name>", "in place of shellModel")
+    .option("--cwd <folder>", "in place of workingDirectory")
+    .option("--fresh", "start the job anew, though it could be resumed");
+}
+
+export function defineRunCommands(program: Command): void {
+  withJobFlags(program.enablePositionalOptions(), "what to do, besides the agent's prompt")
+    .usage("[options] <agent.yaml or folder>\n       naisys <command> [options]")
+    .argument("[agent]", "an agent file to run at the console, or a folder of them to open in tmux")
+    .action(async (target: string | undefined, flags: JobFlags) => {
+      if (target === undefined) return program.help({ error: true });
+      const { openTarget } = await import("../console/open.js");
+      await openTarget(target, flags, program.commands.map((command) => command.name()));
+    });
+
+  withJobFlags(program.command("run"), "what to do, besides the agent's prompt; - reads standard input")
+    .description("run unattended: progress goes to stderr, the result to stdout")
+    .argument("<agent>", "an agent file, or a folder of them")
+    .option("--json", "print one event a line")
+    .option("--max-turns <count>", "stop after this many model turns", positive(/^\d+$/, "a whole number"))
+    .option("--timeout <seconds>", "stop after this long", positive(/^\d*\.?\d+$/, "a number of seconds"))
+    .action(async (target: string, flags: RunFlags) => (await import("./run.js")).run(target, flags));
+
+  program
+    .command("start", { hidden: true })
+    .action(async () => (await import("../console/first-run.js")).firstRun());
+}

@@ -1,0 +1,1 @@
+export async function openTarget(..._args: unknown[]): Promise<void> {}

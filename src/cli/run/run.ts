@@ -1,0 +1,58 @@
+import { text as readText } from "node:stream/consumers";
+import type { AgentEvent, EndStatus } from "../../agent/events.js";
+import { EXIT_CODES, NaisysError, UsageError } from "../../base/errors.js";
+import { printable } from "../../base/text.js";
+import { concernsLead, eventText, labelled } from "../../report/event-text.js";
+import { paletteFor } from "../../report/palette.js";
+import { isFolder, runTarget } from "../../team/run-target.js";
+import { cliEnvironment } from "../environment.js";
+import { catchTermination } from "../signals.js";
+import type { RunFlags } from "./define.js";
+
+export const EXIT_CODE_OF: Record<Exclude<EndStatus, "stopped">, number> = {
+  completed: EXIT_CODES.completed,
+  failed: EXIT_CODES.failed,
+  "spend-limit": EXIT_CODES.spendLimit,
+  "turn-limit": EXIT_CODES.runLimit,
+  "time-limit": EXIT_CODES.runLimit,
+  stuck: EXIT_CODES.stuck,
+};
+
+/** `naisys run`. */
+export async function run(target: string, flags: RunFlags): Promise<void> {
+  const environment = cliEnvironment();
+  const task = flags.task === "-" ? await readText(process.stdin) : flags.task;
+  if (task?.trim() === "") throw new UsageError("The task is empty. Give --task some text, or pipe it in with --task -.");
+  const termination = catchTermination();
+  const paint = paletteFor(process.stderr);
+
+  const { status, result, refusal } = await runTarget(target, {
+    ...flags,
+    task,
+    timeoutSeconds: flags.timeout,
+    environment,
+    signal: termination.signal,
+    onEvent: flags.json ? printJson : progressPrinter(isFolder(target, environment)),
+    onStoreNotice: (text) => process.stderr.write(`${paint.error(text)}\n`),
+    approve: process.stdin.isTTY ? (await import("../console/approval.js")).approverAtTerminal() : undefined,
+  });
+
+  if (!flags.json && status === "completed") {
+    process.stdout.write(`${process.stdout.isTTY ? printable(result) : result}\n`);
+  }
+  if (refusal instanceof NaisysError) process.exitCode = refusal.exitCode;
+  else process.exitCode = status === "stopped" ? termination.exitCode() : EXIT_CODE_OF[status];
+}
+
+function printJson(event: AgentEvent): void {
+  if (event.type !== "thinking" && event.type !== "text") process.stdout.write(`${JSON.stringify(event)}\n`);
+}
+
+export function progressPrinter(isTeam: boolean, stream: NodeJS.WriteStream = process.stderr): (event: AgentEvent) => void {
+  const paint = paletteFor(stream);
+  return (event) => {
+    if (event.type === "thinking" || event.type === "text" || (event.lead && !concernsLead(event))) return;
+    const text = eventText(event, paint);
+    if (text) stream.write(`${isTeam || event.lead ? labelled(event.agent, text, paint) : text}\n`);
+  };
+}

@@ -1,0 +1,74 @@
+import type { Agent } from "../agent/agent.js";
+import type { AgentServices, Builtin } from "../agent/builtin.js";
+import type { AgentEvent, AgentStore, JournalEvent } from "../agent/events.js";
+import type { AgentOptions } from "../agent/parts.js";
+import type { Protection } from "../agent/protection.js";
+import { startAgent } from "../agent/start.js";
+import { comment } from "../commands/comment.js";
+import { completetask } from "../commands/completetask.js";
+import { endsession } from "../commands/endsession.js";
+import { llmail } from "../commands/llmail/llmail.js";
+import { pause } from "../commands/pause.js";
+import { REACHING_COMMANDS } from "../commands/reach.js";
+import type { AgentDefinition, Environment } from "../config/types.js";
+import { openStore } from "../store/open.js";
+import { MailWaits } from "./mail-waits.js";
+import { subagentCommand } from "./subagent-command.js";
+import { type Family, Subagents } from "./subagents.js";
+
+export interface HostOptions {
+  environment: Environment;
+  store: AgentStore;
+  /** Hears every agent of this host, subagents too. */
+  onEvent(event: AgentEvent): void;
+  approve?: Protection;
+  /** Called when all agents wait for mail and each has been told so. */
+  onDeadlock?: () => void;
+}
+
+export type StartOptions = Pick<AgentOptions, "task" | "fresh" | "team" | "takeOver">;
+
+/** The store that the environment names. `onNotice` hears when PostgreSQL goes away and comes back. */
+export function openAgentStore({ dataFolder, variables }: Environment, onNotice?: (text: string) => void): Promise<AgentStore> {
+  return openStore<JournalEvent>({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice });
+}
+
+/** Starts the agents of one process, each with every built-in command. */
+export class Host {
+  private readonly waits: MailWaits;
+
+  constructor(private readonly options: HostOptions) {
+    this.waits = new MailWaits(options.onDeadlock);
+  }
+
+  start(definition: AgentDefinition, options: StartOptions = {}): Promise<Agent> {
+    return this.startInFamily(definition, options, { running: new Set() }, 0);
+  }
+
+  private async startInFamily(
+    definition: AgentDefinition,
+    options: StartOptions & Pick<AgentOptions, "lead">,
+    family: Family,
+    depth: number,
+  ): Promise<Agent> {
+    const { environment, store, approve } = this.options;
+    const { waits } = this;
+    const { username } = definition.settings;
+    const mail = (agent: AgentServices): Builtin => llmail(agent, (signal) => waits.watch(username, agent.inbox, signal));
+    const subagent = (agent: AgentServices): Builtin => {
+      const forChild = { team: options.team, takeOver: options.takeOver, lead: { username, budget: agent.budget } };
+      const subagents = new Subagents(agent, family, (settings, task) =>
+        this.startInFamily({ ...definition, settings, warnings: [] }, { ...forChild, task }, family, depth + 1),
+      );
+      return subagentCommand(agent, subagents, depth);
+    };
+    const builtins = [comment, endsession, completetask, pause, mail, subagent, ...REACHING_COMMANDS];
+    const onEvent = (event: AgentEvent): void => {
+      if (event.type === "message" && event.kind !== "notice") waits.delivered();
+      this.options.onEvent(options.lead ? { ...event, lead: options.lead.username } : event);
+    };
+    const onClose = (): void => waits.ended(username);
+    waits.started(username);
+    return startAgent({ ...options, definition, environment, store, approve, builtins, onEvent, onClose });
+  }
+}
