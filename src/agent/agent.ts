@@ -8,7 +8,8 @@ import { type Judgement, Progress } from "./progress.js";
 
 const IDLE_NUDGES = {
   end: "No command ran. Send one; if the job is done, completetask '<result>'; to wait, pause <seconds> or llmail wait",
-  length: "Your reply was cut off at the length limit, so nothing ran. Think less, and write big files in several parts",
+  length:
+    "Your reply was cut off at the length limit, so nothing ran. Think less, and write big files in several parts",
   refusal: "The provider stopped your reply, so nothing ran. Try another way",
 };
 const NEARLY_FULL = "Your context is nearly full. Now run endsession '<note: what is done, what is next>'";
@@ -33,7 +34,11 @@ export class Agent {
   /** Takes turns until the job ends or a limit is met. It throws only for wrong configuration. */
   async run({ signal, maxTurns = Number.POSITIVE_INFINITY, timeoutSeconds }: RunLimits = {}): Promise<RunResult> {
     const timer = new AbortController();
-    if (timeoutSeconds !== undefined) sleep(timeoutSeconds * 1000, timer.signal).then(() => timer.abort(), () => {});
+    if (timeoutSeconds !== undefined)
+      sleep(timeoutSeconds * 1000, timer.signal).then(
+        () => timer.abort(),
+        () => {},
+      );
     const stop = AbortSignal.any([timer.signal, this.parts.stopped, ...(signal ? [signal] : [])]);
     let ending: Ending | undefined;
     try {
@@ -41,7 +46,10 @@ export class Agent {
       ending ??= { status: "turn-limit", result: `The limit of ${maxTurns} turns is reached. Run it again to go on.` };
     } catch (error) {
       if (timer.signal.aborted) {
-        ending = { status: "time-limit", result: `The limit of ${timeoutSeconds} s is reached. Run it again to go on.` };
+        ending = {
+          status: "time-limit",
+          result: `The limit of ${timeoutSeconds} s is reached. Run it again to go on.`,
+        };
       } else if (stop.aborted) ending = STOPPED;
       else if (error instanceof UsageError) throw error;
       else ending = endingOf(error);
@@ -88,7 +96,9 @@ export class Agent {
     signal.throwIfAborted();
     if (!effect && sessions.nearlyFull) await transcript.tell(NEARLY_FULL);
     const { progress } = this;
-    return this.heed(steps.length > 0 ? progress.afterSteps(steps) : progress.afterIdleReply(IDLE_NUDGES[thought.stop]));
+    return this.heed(
+      steps.length > 0 ? progress.afterSteps(steps) : progress.afterIdleReply(IDLE_NUDGES[thought.stop]),
+    );
   }
 
   /** Records how the job ended. At the console the agent may go on afterwards. */

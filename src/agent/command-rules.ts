@@ -6,17 +6,19 @@ const HARMLESS = ["comment", "pause", "endsession", "completetask", "llmail"];
 
 export type Ruling =
   /** `harmless`: it needs no approval. */
-  | { run: string; harmless: boolean }
-  | { refusal: string };
+  { run: string; harmless: boolean } | { refusal: string };
 
 /** What becomes of a command from the model before bash sees it. Models write Markdown, and bash runs backticks. */
 export function ruleOn(command: string, builtins: string[]): Ruling {
   if (command.trim() === "") return { refusal: "the command is empty" };
   if (/^\s*(exit|logout)\s*$/.test(command)) {
-    return { refusal: "this shell stays open. Use endsession '<note>' for a fresh context, or completetask '<result>'" };
+    return {
+      refusal: "this shell stays open. Use endsession '<note>' for a fresh context, or completetask '<result>'",
+    };
   }
   const prose = PROSE.exec(command);
-  if (prose) return { run: `${prose[1]} ${shellQuote((prose[2] ?? "").replace(/\\(["\\$`])/g, "$1"))}`, harmless: true };
+  if (prose)
+    return { run: `${prose[1]} ${shellQuote((prose[2] ?? "").replace(/\\(["\\$`])/g, "$1"))}`, harmless: true };
 
   const commands = simpleCommands(command);
   const alone = commands.length === 1 ? commands[0] : undefined;

@@ -65,7 +65,13 @@ export async function dream(options: DreamOptions, tokenMax: number, signal: Abo
 
   try {
     const onAttempt = (): void => transcript.announce({ type: "thinking" });
-    const { message } = await gate.complete({ model, purpose: "dream", request, known: carriesOn ? known : undefined, onAttempt });
+    const { message } = await gate.complete({
+      model,
+      purpose: "dream",
+      request,
+      known: carriesOn ? known : undefined,
+      onAttempt,
+    });
     return takeTokens(withoutReasoning(message.text), tokenMax) || undefined;
   } catch (error) {
     if (!(error instanceof ModelError || error instanceof SpendLimitError)) throw error;

@@ -17,6 +17,9 @@ export function hide(text: string, typed: string): string {
 
 /** The reply as it is kept. Its native form goes, since the reasoning in it may hold the same words. */
 export function hideInReply(reply: ReplyEvent, typed: string): ReplyEvent {
-  const calls = reply.context?.calls?.map((call) => ({ ...call, input: { command: hide(String(call.input?.command), typed) } }));
+  const calls = reply.context?.calls?.map((call) => ({
+    ...call,
+    input: { command: hide(String(call.input?.command), typed) },
+  }));
   return { ...reply, text: hide(reply.text, typed), context: { calls } };
 }

@@ -67,7 +67,8 @@ export class Mind {
     const { settings, transcript } = this.options;
     const { context } = transcript;
     const messages = [...context.messages, ...more];
-    const windowLeft = (this.model.window ?? Number.POSITIVE_INFINITY) - this.tokenLimit + context.room(this.tokenLimit);
+    const windowLeft =
+      (this.model.window ?? Number.POSITIVE_INFINITY) - this.tokenLimit + context.room(this.tokenLimit);
     return {
       system: context.system,
       ...(this.format === "tool" ? { messages, tool: SHELL_TOOL } : { messages: messages.map(asText) }),
@@ -117,7 +118,9 @@ export class Mind {
       transcript.notify(`${this.model.name} has no tool calling, so commandFormat is text.`);
     } else if (error.kind === "overflow" && (context.replies > 0 || context.handOver !== "")) {
       this.provenLimit = Math.floor(Math.min(context.tokens, this.tokenLimit) * SHARE_KEPT_AFTER_OVERFLOW);
-      transcript.notify(`${this.model.name} could not hold the context, so sessions now end at ${this.provenLimit} tokens.`);
+      transcript.notify(
+        `${this.model.name} could not hold the context, so sessions now end at ${this.provenLimit} tokens.`,
+      );
     } else if (fallback && canFallBack && error.kind !== "overflow") {
       this.model = fallback;
       transcript.notify(`${error.message} ${fallback.name} takes over until the next session.`, "error");
@@ -135,7 +138,11 @@ export class Mind {
       return { ...event, text: message.text, context: { calls: message.calls, native: message.native } };
     }
     const { text, commands } = parseTextReply(message.text, this.options.transcript.context.program !== undefined);
-    const calls = commands.map((command) => ({ id: `call_${randomUUID().slice(0, 8)}`, name: "shell", input: { command } }));
+    const calls = commands.map((command) => ({
+      id: `call_${randomUUID().slice(0, 8)}`,
+      name: "shell",
+      input: { command },
+    }));
     return { ...event, text, context: { calls } };
   }
 }

@@ -77,7 +77,8 @@ export class Operator {
       steps.push({ command, output: answer.result ? answer.text : "", waited });
       if (signal.aborted) skipping = "interrupted from outside";
       else if (shell.busy) skipping = "an earlier call left a program running";
-      else if (answer.effect) skipping = `an earlier call ended the ${answer.effect.kind === "complete" ? "task" : "session"}`;
+      else if (answer.effect)
+        skipping = `an earlier call ended the ${answer.effect.kind === "complete" ? "task" : "session"}`;
       else if (!answer.result || answer.result.unsent) skipping = "an earlier call was not run";
     }
     if (unrecorded.length > 0) await transcript.record(unrecorded);
@@ -103,7 +104,9 @@ export class Operator {
     if (begun) await this.finish([], { text: INTERRUPTED }, begun.by === "model" ? context.unanswered[0] : undefined);
     await this.skipOpenCalls("the runner stopped before this call");
     if (program !== undefined) {
-      await transcript.tell(`interrupted: the runner stopped while this was running: ${oneLine(program, 200)}`, { programEnded: true });
+      await transcript.tell(`interrupted: the runner stopped while this was running: ${oneLine(program, 200)}`, {
+        programEnded: true,
+      });
     }
   }
 
@@ -116,7 +119,9 @@ export class Operator {
     if (stateChange.length > 0) await transcript.record(stateChange);
     if (transcript.context.program !== undefined && result.outcome.state === "exited") {
       const status = describeResult({ outcome: result.outcome, output: "" }) || "[exit 0]";
-      await transcript.tell(`the admin took over your running program, and it has ended: ${status}`, { programEnded: true });
+      await transcript.tell(`the admin took over your running program, and it has ended: ${status}`, {
+        programEnded: true,
+      });
     }
     return result;
   }
@@ -133,8 +138,16 @@ export class Operator {
   }
 
   /** Takes the prompt as it is now, for an event that may be recorded only after the command. */
-  private begin(by: "model" | "runner", command: string): (hidden?: string) => Extract<JournalEvent, { type: "command" }> {
-    const event = { type: "command" as const, by, prompt: this.prompt(""), ...(this.options.shell.busy && { input: true as const }) };
+  private begin(
+    by: "model" | "runner",
+    command: string,
+  ): (hidden?: string) => Extract<JournalEvent, { type: "command" }> {
+    const event = {
+      type: "command" as const,
+      by,
+      prompt: this.prompt(""),
+      ...(this.options.shell.busy && { input: true as const }),
+    };
     return (hidden) => ({ ...event, command: hidden === undefined ? command : hide(command, hidden) });
   }
 

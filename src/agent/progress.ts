@@ -47,7 +47,8 @@ export class Progress {
     this.idleReplies = 0;
     if (steps.some((step) => step.waited)) return void this.reset();
     const turn = fingerprint(steps);
-    this.sessionHasNews ||= !this.seen.has(turn) && steps.some(({ command }) => !/^\s*(endsession|comment)\b/.test(command));
+    this.sessionHasNews ||=
+      !this.seen.has(turn) && steps.some(({ command }) => !/^\s*(endsession|comment)\b/.test(command));
     if (this.seen.add(turn).size > REMEMBERED_STEPS) this.seen.delete(this.seen.values().next().value ?? "");
 
     this.turns = [...this.turns.slice(1 - LONGEST_CYCLE * REPEATS_TO_STOP), turn];
@@ -56,14 +57,19 @@ export class Progress {
       return this.stuck(`The model repeated the same commands with the same results ${REPEATS_TO_STOP} times.`);
     }
     if (!periods.includes(REPEATS_TO_NUDGE)) return undefined;
-    return { nudge: "You are repeating the same commands with the same results. Try another way, or end with completetask and say what blocks you" };
+    return {
+      nudge:
+        "You are repeating the same commands with the same results. Try another way, or end with completetask and say what blocks you",
+    };
   }
 
   afterSession(): Judgement {
     this.barrenSessions = this.sessionHasNews ? 0 : this.barrenSessions + 1;
     this.sessionHasNews = false;
     if (this.barrenSessions < BARREN_SESSIONS_MAX) return undefined;
-    return this.stuck(`${BARREN_SESSIONS_MAX} sessions in a row did nothing new; tokenMax may be too small for the job.`);
+    return this.stuck(
+      `${BARREN_SESSIONS_MAX} sessions in a row did nothing new; tokenMax may be too small for the job.`,
+    );
   }
 
   /** How many times over the latest turns repeat with this period. */

@@ -76,21 +76,28 @@ export class Sessions {
     const text = [
       task && `Task:\n${task}`,
       handOver,
-      jobs.length > 0 && `Background jobs:\n${jobs.slice(0, JOBS_SHOWN).map((job) => oneLine(job, 120)).join("\n")}`,
+      jobs.length > 0 &&
+        `Background jobs:\n${jobs
+          .slice(0, JOBS_SHOWN)
+          .map((job) => oneLine(job, 120))
+          .join("\n")}`,
       context.program && `[still running: ${oneLine(context.program, 200)}; send wait, kill, or input]`,
       `[${new Date().toLocaleDateString("sv")}; you are in ${shell.state.cwd}]`,
     ]
       .filter(Boolean)
       .join("\n\n");
     const fields = { system: this.system(), handOver, program: context.program };
-    await transcript.record([{ type: "session", number: context.number + 1, model: mind.primary.name, text, context: fields }]);
+    await transcript.record([
+      { type: "session", number: context.number + 1, model: mind.primary.name, text, context: fields },
+    ]);
   }
 
   private async writeHandOver(signal: AbortSignal): Promise<string> {
     const { context } = this.options.transcript;
     const free = this.freeTokens();
     const dreamMax = Math.min(DREAM_TOKENS_MAX, Math.floor(free * DREAM_SHARE));
-    if (context.replies === 0) return takeTokens(context.handOver, free * (NOTE_SHARE + DREAM_SHARE + UNSEEN_SHARE) + 40);
+    if (context.replies === 0)
+      return takeTokens(context.handOver, free * (NOTE_SHARE + DREAM_SHARE + UNSEEN_SHARE) + 40);
 
     const note = context.effect?.kind === "endSession" ? context.effect.note : "";
     const lastSteps = (): string => {
@@ -116,7 +123,10 @@ export class Sessions {
     const { settings, mind, builtins, workplace } = this.options;
     const { format } = mind;
     if (this.current?.format !== format) {
-      this.current = { format, system: workplace.masker.mask(systemPrompt(settings, format, builtins, this.conventions)) };
+      this.current = {
+        format,
+        system: workplace.masker.mask(systemPrompt(settings, format, builtins, this.conventions)),
+      };
     }
     return this.current.system;
   }

@@ -84,7 +84,9 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
     completeTask: (result) => void (terminal.requested = { kind: "complete", result }),
     endSession(note) {
       if (estimateTokens(note) > sessions.noteTokenMax) {
-        throw new NaisysError(`the note is over ${sessions.noteTokenMax} tokens. Put the details in a file, and name it.`);
+        throw new NaisysError(
+          `the note is over ${sessions.noteTokenMax} tokens. Put the details in a file, and name it.`,
+        );
       }
       terminal.requested = { kind: "endSession", note };
     },
@@ -95,7 +97,9 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const shell = await workplace.startShell({ builtins: { names, run }, restore: resumed?.shell });
   let builtinsClosed: Promise<unknown> | undefined;
   const closeBuiltins = async (): Promise<void> =>
-    void (await (builtinsClosed ??= Promise.allSettled([...builtins.values()].map(async (builtin) => builtin.close?.()))));
+    void (await (builtinsClosed ??= Promise.allSettled(
+      [...builtins.values()].map(async (builtin) => builtin.close?.()),
+    )));
   cleanups.push(() => shell.close(), closeBuiltins);
 
   const primary = await models.get(settings.shellModel);
@@ -103,11 +107,35 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const fallback = settings.fallbackModel === undefined ? undefined : await models.get(settings.fallbackModel);
   models.checkOptional();
   const { approve } = options;
-  const protection = await createProtection({ settings, writable: workplace.writable, gate, model: models.get, approve });
+  const protection = await createProtection({
+    settings,
+    writable: workplace.writable,
+    gate,
+    model: models.get,
+    approve,
+  });
 
   const mind = new Mind({ settings, primary, fallback, gate, masker, transcript, memo });
-  const sessions = new Sessions({ settings, dreamModel, mind, gate, transcript, workplace, shell, builtins: [...builtins.values()], task });
-  const terminal = new Terminal({ username, shell, context: transcript.context, builtins: names, protection, cwd, doneWhen });
+  const sessions = new Sessions({
+    settings,
+    dreamModel,
+    mind,
+    gate,
+    transcript,
+    workplace,
+    shell,
+    builtins: [...builtins.values()],
+    task,
+  });
+  const terminal = new Terminal({
+    username,
+    shell,
+    context: transcript.context,
+    builtins: names,
+    protection,
+    cwd,
+    doneWhen,
+  });
   const operator = new Operator({ username, home, initialCommands, shell, terminal, transcript, mind, sessions });
 
   for (const warning of definition.warnings) notify(warning);
@@ -115,10 +143,26 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
     notify("Resuming the unfinished job; --fresh starts it anew.");
     await operator.closeOpenCalls();
     const moved = lease.movedFrom ? ` You have moved from the host ${lease.movedFrom}; your files may not have.` : "";
-    await transcript.tell(`shell restarted with the runner: folder, exports and functions are kept, background jobs are not.${moved}`);
+    await transcript.tell(
+      `shell restarted with the runner: folder, exports and functions are kept, background jobs are not.${moved}`,
+    );
   } else {
     await transcript.record([{ type: "job", ...job }]);
   }
   for (const builtin of builtins.values()) await builtin.start?.();
-  return new Agent({ definition, services, transcript, sessions, mind, operator, inbox, shell, budget, masker, stopped: stop.signal, closeBuiltins, close });
+  return new Agent({
+    definition,
+    services,
+    transcript,
+    sessions,
+    mind,
+    operator,
+    inbox,
+    shell,
+    budget,
+    masker,
+    stopped: stop.signal,
+    closeBuiltins,
+    close,
+  });
 }

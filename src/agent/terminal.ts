@@ -60,7 +60,11 @@ export class Terminal {
     const wasBusy = shell.busy;
     const answer = await this.run(ruling.run, options);
     const outcome = answer.result?.outcome;
-    const missedProgram = !wasBusy && outcome?.state === "exited" && outcome.status !== 0 && (isProgramControl(text) || text.startsWith("keys "));
+    const missedProgram =
+      !wasBusy &&
+      outcome?.state === "exited" &&
+      outcome.status !== 0 &&
+      (isProgramControl(text) || text.startsWith("keys "));
     return missedProgram ? { ...answer, text: `${answer.text}\n[no program is running]` } : answer;
   }
 
@@ -93,7 +97,9 @@ export class Terminal {
     const check = `"$BASH" -p -c ${shellQuote(`cd -- ${shellQuote(cwd)} || exit\n${doneWhen}`)} </dev/null`;
     const result = await shell.run(check, { ...options, timeoutSeconds: DONE_WHEN_SECONDS, keepBackground: true });
     if (result.outcome.state === "exited" && result.outcome.status === 0) return "";
-    const report = shell.busy ? `${result.output}\n${describeResult(await shell.reply("kill"))}` : describeResult(result);
+    const report = shell.busy
+      ? `${result.output}\n${describeResult(await shell.reply("kill"))}`
+      : describeResult(result);
     return `[completetask refused: this check must pass first]\n$ ${doneWhen}\n${report}`;
   }
 }

@@ -33,7 +33,8 @@ export function parseTextReply(reply: string, programRunning: boolean): TextRepl
   }
 
   const firstFence = lines.findIndex((line) => FENCE.test(line));
-  const bareHeredoc = !SENTENCE.test(lines[0] ?? "") && findOutsideHeredocs(lines, 0, (line) => FENCE.test(line)) > firstFence;
+  const bareHeredoc =
+    !SENTENCE.test(lines[0] ?? "") && findOutsideHeredocs(lines, 0, (line) => FENCE.test(line)) > firstFence;
   if (firstFence < 0 || bareHeredoc) {
     const command = commandIn(lines);
     const isProse = command === "" || (!programRunning && SENTENCE.test(command));
@@ -51,7 +52,11 @@ function findOutsideHeredocs(lines: string[], start: number, matches: (line: str
     const line = lines[at] ?? "";
     if (matches(line, at)) return at;
     const delimiter = HEREDOC.exec(line)?.[1];
-    if (delimiter) at = Math.max(at, lines.findIndex((text, i) => i > at && text.trim() === delimiter));
+    if (delimiter)
+      at = Math.max(
+        at,
+        lines.findIndex((text, i) => i > at && text.trim() === delimiter),
+      );
   }
   return lines.length;
 }
@@ -63,7 +68,10 @@ function commandIn(lines: string[]): string {
   // After a prompt, as in a transcript, the next line is output unless the command goes on.
   const ends = (line: string, at: number): boolean =>
     IMITATION.test(line) || (prompted && at > 0 && !/[\\|&]$/.test(own[at - 1] ?? ""));
-  return own.slice(0, findOutsideHeredocs(own, 0, ends)).join("\n").trim();
+  return own
+    .slice(0, findOutsideHeredocs(own, 0, ends))
+    .join("\n")
+    .trim();
 }
 
 /** A message for such a model. Its own replies come back in the form that is asked of it, which teaches that form. */

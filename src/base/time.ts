@@ -10,7 +10,11 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /** Whether `work` finished in time. It gets a signal that aborts when the time is up, or when `signal` does. */
-export async function within(ms: number, signal: AbortSignal, work: (stop: AbortSignal) => Promise<unknown>): Promise<boolean> {
+export async function within(
+  ms: number,
+  signal: AbortSignal,
+  work: (stop: AbortSignal) => Promise<unknown>,
+): Promise<boolean> {
   const over = new AbortController();
   try {
     return await Promise.race([work(over.signal).then(() => true), sleep(ms, follow(signal, over)).then(() => false)]);

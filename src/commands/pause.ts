@@ -14,7 +14,9 @@ export const pause: BuiltinFactory = (agent) => ({
     // Only news wakes it, or a loop of pauses in a script would spin.
     const news = (): number => inbox.talkCount + (settings.wakeOnMessage ? inbox.mailCount : 0);
     const before = news();
-    const woken = await agent.during("paused", () => within(seconds * 1000, signal, (stop) => inbox.until(() => news() > before, stop)));
+    const woken = await agent.during("paused", () =>
+      within(seconds * 1000, signal, (stop) => inbox.until(() => news() > before, stop)),
+    );
     return woken ? "Woken early by a message." : "";
   },
 });

@@ -15,7 +15,10 @@ export interface Palette {
 /** Node's own test honours NO_COLOR, FORCE_COLOR and TERM. */
 export function paletteFor(stream: NodeJS.WriteStream): Palette {
   const chalk = new Chalk({ level: stream.isTTY && stream.hasColors() ? 1 : 0 });
-  const safely = (paint: Paint): Paint => (text) => paint(printable(text));
+  const safely =
+    (paint: Paint): Paint =>
+    (text) =>
+      paint(printable(text));
   return {
     model: safely(chalk.magenta),
     context: safely(chalk.white),

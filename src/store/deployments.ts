@@ -10,16 +10,14 @@ const upsert = query((db, { key, name, definition, directory, hosts, wanted }: O
     .insertInto("deployments")
     .values({ key, name, definition, directory, hosts, wanted, version: 1 })
     .onConflict((conflict) =>
-      conflict
-        .column("key")
-        .doUpdateSet((eb) => ({
-          name,
-          definition,
-          directory,
-          hosts,
-          wanted,
-          version: eb("deployments.version", "+", 1),
-        })),
+      conflict.column("key").doUpdateSet((eb) => ({
+        name,
+        definition,
+        directory,
+        hosts,
+        wanted,
+        version: eb("deployments.version", "+", 1),
+      })),
     )
     .returningAll(),
 );

@@ -29,7 +29,10 @@ export interface HostOptions {
 export type StartOptions = Pick<AgentOptions, "task" | "fresh" | "team" | "takeOver">;
 
 /** The store that the environment names. `onNotice` hears when PostgreSQL goes away and comes back. */
-export function openAgentStore({ dataFolder, variables }: Environment, onNotice?: (text: string) => void): Promise<AgentStore> {
+export function openAgentStore(
+  { dataFolder, variables }: Environment,
+  onNotice?: (text: string) => void,
+): Promise<AgentStore> {
   return openStore<JournalEvent>({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice });
 }
 
@@ -54,7 +57,8 @@ export class Host {
     const { environment, store, approve } = this.options;
     const { waits } = this;
     const { username } = definition.settings;
-    const mail = (agent: AgentServices): Builtin => llmail(agent, (signal) => waits.watch(username, agent.inbox, signal));
+    const mail = (agent: AgentServices): Builtin =>
+      llmail(agent, (signal) => waits.watch(username, agent.inbox, signal));
     const subagent = (agent: AgentServices): Builtin => {
       const forChild = { team: options.team, takeOver: options.takeOver, lead: { username, budget: agent.budget } };
       const subagents = new Subagents(agent, family, (settings, task) =>

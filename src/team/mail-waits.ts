@@ -55,7 +55,9 @@ export class MailWaits {
     if (next === undefined) return onDeadlock?.();
     const others = [...running].filter((name) => name !== next);
     const words = [
-      others.length > 0 ? `No mail is coming: everyone is waiting for mail (you, ${listed(others)}).` : "No mail is coming: only you are left, waiting for mail.",
+      others.length > 0
+        ? `No mail is coming: everyone is waiting for mail (you, ${listed(others)}).`
+        : "No mail is coming: only you are left, waiting for mail.",
       finished.size > 0 && `Finished: ${listed([...finished])}.`,
       `Go on with the work, write to someone, or completetask.${onDeadlock ? " If all wait again, the run ends." : ""}`,
     ];

@@ -28,10 +28,13 @@ export async function runTarget(target: string | AgentInput, options: TargetOpti
   const { environment } = options;
   const overrides = overridesOf(options, environment);
   const load = typeof target === "string" && isFolder(target, environment) ? loadAgents : loadAgentFile;
-  const loaded = typeof target === "string" ? load(target, environment, overrides) : defineAgent(target, environment, overrides);
+  const loaded =
+    typeof target === "string" ? load(target, environment, overrides) : defineAgent(target, environment, overrides);
   const store = await openAgentStore(environment, options.onStoreNotice);
   try {
-    return await (Array.isArray(loaded) ? runTeam(loaded, { ...options, store }) : runAlone(loaded, { ...options, store }));
+    return await (Array.isArray(loaded)
+      ? runTeam(loaded, { ...options, store })
+      : runAlone(loaded, { ...options, store }));
   } finally {
     await store.close();
   }

@@ -27,7 +27,10 @@ export async function runAlone(definition: AgentDefinition, options: RunOptions)
 }
 
 /** Registers the members of a folder, so that the first to start already sees the rest. */
-export async function registerTeam(store: AgentStore, members: AgentDefinition[]): Promise<NonNullable<AgentOptions["team"]>> {
+export async function registerTeam(
+  store: AgentStore,
+  members: AgentDefinition[],
+): Promise<NonNullable<AgentOptions["team"]>> {
   const files = members.flatMap(({ file }) => file ?? []);
   const name = dirname(files[0] ?? "");
   await store.agents.register(members.map(({ settings }) => profileOf(settings, { team: name })));
@@ -60,7 +63,11 @@ export async function runTeam(members: AgentDefinition[], options: RunOptions): 
   const results = await Promise.all(starts.map(({ member, starting }) => runMember(member, starting)));
   stop.abort();
 
-  const whole = summarise(members.map(({ settings }) => settings.username), results, deadlocked);
+  const whole = summarise(
+    members.map(({ settings }) => settings.username),
+    results,
+    deadlocked,
+  );
   const { refusal: _refusal, ...shown } = whole;
   onEvent(resultEvent(basename(team.name), shown));
   return whole;

@@ -32,8 +32,9 @@ export function subagentCommand(agent: AgentServices, subagents: Subagents, dept
         return `Subagent ${id}, ${username}, is running. Its result will be mailed to you; llmail wait sleeps until then.`;
       },
       list: async () =>
-        subagents.children.map(({ id, username, state, task }) => `${id} ${username}, ${state}: ${oneLine(task, 80)}`).join("\n") ||
-        "You have no subagents.",
+        subagents.children
+          .map(({ id, username, state, task }) => `${id} ${username}, ${state}: ${oneLine(task, 80)}`)
+          .join("\n") || "You have no subagents.",
       async start([id, ...words]) {
         const child = find(id);
         await subagents.start(child, words.join(" ") || undefined);
@@ -46,7 +47,11 @@ export function subagentCommand(agent: AgentServices, subagents: Subagents, dept
       },
       async flush([id]) {
         const { username, flushedSeq } = find(id);
-        const entries = await agent.store.journal.read(username, { after: flushedSeq, newest: true, limit: ENTRIES_FLUSHED });
+        const entries = await agent.store.journal.read(username, {
+          after: flushedSeq,
+          newest: true,
+          limit: ENTRIES_FLUSHED,
+        });
         await subagents.save({ ...find(id), flushedSeq: entries.at(-1)?.seq ?? flushedSeq });
         const parts = entries.flatMap(({ event }) => {
           if (event.type === "command") return `$ ${event.command}`;

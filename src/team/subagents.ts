@@ -70,7 +70,8 @@ export class Subagents {
   /** One that was stopped goes on where it was. One that completed, or has a new task, starts anew. */
   start(child: Child, task = child.task): Promise<void> {
     return this.inTurn(async () => {
-      if (this.family.running.has(child.username.toLowerCase())) throw new NaisysError(`${child.username} is already running.`);
+      if (this.family.running.has(child.username.toLowerCase()))
+        throw new NaisysError(`${child.username} is already running.`);
       await this.runs.get(child.id)?.ended;
       const startSeq = await this.journalLength(child.username);
       this.claim(child.username);
@@ -119,7 +120,10 @@ export class Subagents {
 
   save(child: Child): Promise<void> {
     const others = this.children.filter(({ id }) => id !== child.id);
-    return this.lead.remember("subagents", [...others, child].sort((a, b) => a.id - b.id));
+    return this.lead.remember(
+      "subagents",
+      [...others, child].sort((a, b) => a.id - b.id),
+    );
   }
 
   private current(child: Child): Child {
@@ -128,7 +132,9 @@ export class Subagents {
 
   /** Commands in the background may call at once, and ids must not repeat. */
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() => (this.closed ? Promise.reject(new NaisysError("the agent is ending.")) : work()));
+    const result = this.queue.then(() =>
+      this.closed ? Promise.reject(new NaisysError("the agent is ending.")) : work(),
+    );
     this.queue = result.catch(() => {});
     return result;
   }
@@ -136,14 +142,21 @@ export class Subagents {
   private claim(username: string): void {
     const { subagentMax } = this.lead.settings;
     if (this.family.running.size >= subagentMax) {
-      throw new NaisysError(`subagentMax is ${subagentMax}, and as many are running. Wait for one with llmail wait, or stop one.`);
+      throw new NaisysError(
+        `subagentMax is ${subagentMax}, and as many are running. Wait for one with llmail wait, or stop one.`,
+      );
     }
     this.family.running.add(username.toLowerCase());
   }
 
   /** A name that no agent has had, so a child inherits nobody's mail, home or job. */
   private async claimName(title: string): Promise<string> {
-    const role = title.toLowerCase().match(/[a-z0-9]+/g)?.join("-").slice(0, 24) ?? "sub";
+    const role =
+      title
+        .toLowerCase()
+        .match(/[a-z0-9]+/g)
+        ?.join("-")
+        .slice(0, 24) ?? "sub";
     const stem = `${this.lead.budget.account.name}-${role}`;
     for (let n = 1; ; n++) {
       const name = n === 1 ? stem : `${stem}-${n}`;
@@ -162,7 +175,12 @@ export class Subagents {
     const { settings, environment } = this.lead;
     const { username, title, task } = child;
     const own = { username, title, agentPrompt: fill(SUBAGENT_PROMPT, { lead: settings.username }) };
-    const inherited = { ...settings, workingDirectory: workingFolder(settings, environment), initialCommands: [], doneWhen: undefined };
+    const inherited = {
+      ...settings,
+      workingDirectory: workingFolder(settings, environment),
+      initialCommands: [],
+      doneWhen: undefined,
+    };
     const release = (): void => void this.family.running.delete(username.toLowerCase());
     const agent = await this.startChild({ ...inherited, ...own }, task).catch((error: unknown) => {
       release();
@@ -185,7 +203,8 @@ export class Subagents {
   private async report(child: Child, { status, result }: Ending, endedAt?: number): Promise<void> {
     const { store, settings, masker } = this.lead;
     const subject = `Subagent ${child.id} ${status === "completed" ? status : `ended: ${status}`}`;
-    const [latest] = endedAt === undefined ? [] : await store.mail.find({ user: child.username, words: [subject], limit: 1 });
+    const [latest] =
+      endedAt === undefined ? [] : await store.mail.find({ user: child.username, words: [subject], limit: 1 });
     if (!latest || latest.time < (endedAt ?? 0)) {
       await store.mail.send({ from: child.username, to: [settings.username], subject, body: masker.mask(result) });
     }

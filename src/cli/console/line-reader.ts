@@ -73,7 +73,14 @@ export class LineReader {
     const keys = new PassThrough();
     const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : this.output;
     const history = secret ? [] : this.history;
-    const editor = createInterface({ input: keys, output, terminal, history, historySize: HISTORY_SIZE, prompt: prompt(false) });
+    const editor = createInterface({
+      input: keys,
+      output,
+      terminal,
+      history,
+      historySize: HISTORY_SIZE,
+      prompt: prompt(false),
+    });
     if (!secret) editor.on("history", (lines: string[]) => (this.history = lines));
     if (secret) this.output.write(prompt(false));
 
@@ -144,5 +151,8 @@ export class LineReader {
 }
 
 function asOneLine(pasted: string): string {
-  return pasted.replace(/\r\n?|\n/g, LINE_END).replaceAll("\t", TAB).replace(/[\x00-\x1f\x7f]/g, "");
+  return pasted
+    .replace(/\r\n?|\n/g, LINE_END)
+    .replaceAll("\t", TAB)
+    .replace(/[\x00-\x1f\x7f]/g, "");
 }

@@ -13,10 +13,12 @@ export interface RunFlags extends JobFlags {
   timeout?: number;
 }
 
-const positive = (pattern: RegExp, what: string) => (text: string): number => {
-  if (!pattern.test(text) || Number(text) <= 0) throw new InvalidArgumentError(`Give ${what} above 0.`);
-  return Number(text);
-};
+const positive =
+  (pattern: RegExp, what: string) =>
+  (text: string): number => {
+    if (!pattern.test(text) || Number(text) <= 0) throw new InvalidArgumentError(`Give ${what} above 0.`);
+    return Number(text);
+  };
 
 function withJobFlags(command: Command, taskHelp: string): Command {
   return command
@@ -33,7 +35,11 @@ export function defineRunCommands(program: Command): void {
     .action(async (target: string | undefined, flags: JobFlags) => {
       if (target === undefined) return program.help({ error: true });
       const { openTarget } = await import("../console/open.js");
-      await openTarget(target, flags, program.commands.map((command) => command.name()));
+      await openTarget(
+        target,
+        flags,
+        program.commands.map((command) => command.name()),
+      );
     });
 
   withJobFlags(program.command("run"), "what to do, besides the agent's prompt; - reads standard input")
@@ -44,7 +50,5 @@ export function defineRunCommands(program: Command): void {
     .option("--timeout <seconds>", "stop after this long", positive(/^\d*\.?\d+$/, "a number of seconds"))
     .action(async (target: string, flags: RunFlags) => (await import("./run.js")).run(target, flags));
 
-  program
-    .command("start", { hidden: true })
-    .action(async () => (await import("../console/first-run.js")).firstRun());
+  program.command("start", { hidden: true }).action(async () => (await import("../console/first-run.js")).firstRun());
 }

@@ -22,7 +22,8 @@ export const EXIT_CODE_OF: Record<Exclude<EndStatus, "stopped">, number> = {
 export async function run(target: string, flags: RunFlags): Promise<void> {
   const environment = cliEnvironment();
   const task = flags.task === "-" ? await readText(process.stdin) : flags.task;
-  if (task?.trim() === "") throw new UsageError("The task is empty. Give --task some text, or pipe it in with --task -.");
+  if (task?.trim() === "")
+    throw new UsageError("The task is empty. Give --task some text, or pipe it in with --task -.");
   const termination = catchTermination();
   const paint = paletteFor(process.stderr);
 
@@ -48,7 +49,10 @@ function printJson(event: AgentEvent): void {
   if (event.type !== "thinking" && event.type !== "text") process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 
-export function progressPrinter(isTeam: boolean, stream: NodeJS.WriteStream = process.stderr): (event: AgentEvent) => void {
+export function progressPrinter(
+  isTeam: boolean,
+  stream: NodeJS.WriteStream = process.stderr,
+): (event: AgentEvent) => void {
   const paint = paletteFor(stream);
   return (event) => {
     if (event.type === "thinking" || event.type === "text" || (event.lead && !concernsLead(event))) return;

@@ -24,7 +24,8 @@ export async function findAgent(store: AgentStore, name: string, others: string[
   if (agent) return agent;
   const names = [...others, ...(await store.agents.list()).map(({ username }) => username)];
   const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : "";
-  const known = names.length > 0 ? `There are: ${names.slice(0, NAMES_LISTED).join(", ")}${more}.` : "No agent has run yet.";
+  const known =
+    names.length > 0 ? `There are: ${names.slice(0, NAMES_LISTED).join(", ")}${more}.` : "No agent has run yet.";
   throw new UsageError(`there is no user ${oneLine(name, 60)}. ${known}`);
 }
 

@@ -44,7 +44,8 @@ export function llmail(agent: AgentServices, watchForDeadlock: DeadlockWatch): B
   });
   return {
     name: "llmail",
-    summary: "llmail users | send <to> '<subject>' '<body>' | wait: mail other agents or admin; new mail is shown to you",
+    summary:
+      "llmail users | send <to> '<subject>' '<body>' | wait: mail other agents or admin; new mail is shown to you",
     help: HELP,
     run,
   };
@@ -54,7 +55,9 @@ async function send({ store, masker, settings }: AgentServices, letter: Letter):
   const { mailMessageTokenMax = Number.POSITIVE_INFINITY } = settings;
   const tokens = estimateTokens(letter.body);
   if (tokens > mailMessageTokenMax) {
-    throw new NaisysError(`not sent: it has about ${tokens} tokens, and mailMessageTokenMax is ${mailMessageTokenMax}. Shorten it.`);
+    throw new NaisysError(
+      `not sent: it has about ${tokens} tokens, and mailMessageTokenMax is ${mailMessageTokenMax}. Shorten it.`,
+    );
   }
   const { id, to } = await post(store, masker, letter);
   const recipients = await Promise.all(to.map((name) => store.agents.get(name)));
@@ -70,7 +73,8 @@ async function ownMail({ store, settings }: AgentServices, id = ""): Promise<Mai
 
 async function listMail({ store, settings }: AgentServices, query: Omit<MailQuery, "limit">): Promise<string> {
   const mails = await store.mail.find({ ...query, limit: MAILS_LISTED });
-  const isUnread = ({ unreadBy }: (typeof mails)[number]): boolean => unreadBy.some((name) => sameName(name, settings.username));
+  const isUnread = ({ unreadBy }: (typeof mails)[number]): boolean =>
+    unreadBy.some((name) => sameName(name, settings.username));
   return mails.map((mail) => `${mailHeading(mail)}${isUnread(mail) ? " (unread)" : ""}`).join("\n");
 }
 
@@ -81,7 +85,9 @@ async function listUsers({ store, settings }: AgentServices): Promise<string> {
     if (other === self) return "you";
     if (sameName(other.username, self?.lead)) return "your lead";
     if (sameName(other.lead, self?.username)) return "your subagent";
-    return sameName(other.lead, self?.lead) || (!other.lead && other.team && other.team === self?.team) ? "teammate" : "other";
+    return sameName(other.lead, self?.lead) || (!other.lead && other.team && other.team === self?.team)
+      ? "teammate"
+      : "other";
   };
   const rows = RELATIONS.flatMap((relation) =>
     agents
@@ -91,7 +97,12 @@ async function listUsers({ store, settings }: AgentServices): Promise<string> {
   return [`${ADMIN}: the person in charge`, ...rows].join("\n");
 }
 
-async function wait(agent: AgentServices, seconds: number, watchForDeadlock: DeadlockWatch, signal: AbortSignal): Promise<string> {
+async function wait(
+  agent: AgentServices,
+  seconds: number,
+  watchForDeadlock: DeadlockWatch,
+  signal: AbortSignal,
+): Promise<string> {
   const { inbox } = agent;
   let answer = "";
   const arrival = async (stop: AbortSignal): Promise<string> => {
@@ -99,7 +110,11 @@ async function wait(agent: AgentServices, seconds: number, watchForDeadlock: Dea
     return inbox.mailCount > 0 ? "New mail." : "The admin has spoken.";
   };
   await agent.during("waiting for mail", () =>
-    within(seconds * 1000, signal, async (stop) => (answer = await Promise.race([arrival(stop), watchForDeadlock(stop)]))),
+    within(
+      seconds * 1000,
+      signal,
+      async (stop) => (answer = await Promise.race([arrival(stop), watchForDeadlock(stop)])),
+    ),
   );
   inbox.endBlackout();
   if (!answer) throw new NaisysError(`no mail came in ${seconds} s.`);
