@@ -33,7 +33,9 @@ export async function download(agent: AgentServices, url: URL, signal: AbortSign
 
 async function readFile(agent: AgentServices, url: URL, signal: AbortSignal): Promise<Download> {
   const path = fileURLToPath(url);
-  const bytes = await runAsAgent(agent, READ_FILE, { args: [path, `${BYTES_MAX + 1}`], signal });
+  const hint =
+    agent.sandbox && /^(\/var)?\/tmp\//.test(path) ? " Only your shell sees its /tmp: copy it to your home." : "";
+  const bytes = await runAsAgent(agent, READ_FILE, { args: [path, `${BYTES_MAX + 1}`, hint], signal });
   return { url: url.href, status: 200, type: FILE_TYPES[extname(path).toLowerCase()] ?? "", bytes };
 }
 
