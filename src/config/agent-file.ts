@@ -1,23 +1,33 @@
-import { readdirSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { readdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../base/errors.js";
-import { isWithin, readConfigFile } from "./files.js";
-import { isMapping, type Path } from "./problems.js";
+import { readConfigFile, statOf } from "./files.js";
+import { isMapping } from "./places.js";
+import { type Remark, shownPath, wordRemarks } from "./remarks.js";
 import type { AgentInput } from "./schema.js";
-import { resolveSettings } from "./settings.js";
-import type { AgentDefinition, AgentOverrides, Environment } from "./types.js";
+import { type Context, resolveSettings } from "./settings.js";
+import type { AgentDefinition, AgentOverrides, AgentSettings, Environment } from "./types.js";
 import { readYaml, type YamlFile } from "./yaml.js";
 
 export type { AgentInput } from "./schema.js";
 export { secretsOf } from "./secrets.js";
 
+export const AGENT_FILE_ENDING = /\.ya?ml$/i;
+const NOT_AN_AGENT =
+  "An agent file is `key: value` lines, with at least username, agentPrompt and spendLimitDollars. `naisys init` writes one.";
+
 type Origin = Pick<AgentDefinition, "file" | "directory">;
+/** A further check of valid settings, whose findings are shown with their file and line like any other. */
+type Inspect = (settings: AgentSettings, context: Context) => void;
 
-const MOST_LINES_SHOWN = 30;
-
-export function loadAgentFile(path: string, environment: Environment, overrides?: AgentOverrides): AgentDefinition {
+export function loadAgentFile(
+  path: string,
+  environment: Environment,
+  overrides?: AgentOverrides,
+  inspect?: Inspect,
+): AgentDefinition {
   const file = resolve(environment.cwd, path);
-  return parseAgent(readConfigFile(file), { file, directory: dirname(file) }, environment, overrides);
+  return define(readYaml(readConfigFile(file)), { file, directory: dirname(file) }, environment, overrides, inspect);
 }
 
 /** An agent from the text of its file. */
@@ -41,40 +51,37 @@ export function loadAgents(
   fileOrFolder: string,
   environment: Environment,
   overrides?: AgentOverrides,
+  inspect?: Inspect,
 ): AgentDefinition[] {
   const problems: string[] = [];
-  const byName = new Map<string, AgentDefinition>();
+  const agents: AgentDefinition[] = [];
+  const fileByName = new Map<string, string>();
   for (const file of agentFilesAt(resolve(environment.cwd, fileOrFolder))) {
     try {
-      const agent = loadAgentFile(file, environment, overrides);
+      const agent = loadAgentFile(file, environment, overrides, inspect);
       const { username } = agent.settings;
-      const other = byName.get(username.toLowerCase())?.file;
-      if (!other) byName.set(username.toLowerCase(), agent);
-      else
-        problems.push(
-          `${shown(other, environment)} and ${shown(file, environment)} both have the username ${username}. Rename one.`,
-        );
+      const [first, shown] = [fileByName.get(username.toLowerCase()), shownPath(file, environment)];
+      if (first) problems.push(`${first} and ${shown} both have the username ${username}. Rename one.`);
+      else fileByName.set(username.toLowerCase(), shown);
+      agents.push(agent);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       problems.push(error.message);
     }
   }
   if (problems.length) throw new UsageError(problems.join("\n"));
-  return [...byName.values()];
+  return agents;
 }
 
 /** `path` itself, or the agent files directly in it, sorted. Hidden files are editors' and archivers' leavings. */
 export function agentFilesAt(path: string): string[] {
-  const isFolder = (entry: string): boolean => statSync(entry, { throwIfNoEntry: false })?.isDirectory() ?? false;
-  if (!isFolder(path)) return [path];
-  const names = readdirSync(path).filter((name) => /^[^.].*\.ya?ml$/i.test(name) && !isFolder(join(path, name)));
-  if (!names.length)
-    throw new UsageError(`${path} has no .yaml or .yml file directly in it. Write one with \`naisys init\`.`);
-  return names.sort().map((name) => join(path, name));
-}
-
-function shown(file: string, { cwd }: Environment): string {
-  return isWithin(cwd, file) ? relative(cwd, file) : file;
+  if (!statOf(path)?.isDirectory()) return [path];
+  const files = readdirSync(path)
+    .filter((name) => AGENT_FILE_ENDING.test(name) && !name.startsWith("."))
+    .map((name) => join(path, name))
+    .filter((file) => !statOf(file)?.isDirectory());
+  if (files.length) return files.sort();
+  throw new UsageError(`${path} has no .yaml or .yml file directly in it. Write one with \`naisys init\`.`);
 }
 
 function define(
@@ -82,35 +89,28 @@ function define(
   origin: Origin,
   environment: Environment,
   overrides: AgentOverrides = {},
+  inspect?: Inspect,
 ): AgentDefinition {
-  type Remark = { text: string; line?: number; path?: Path };
   const problems: Remark[] = [...source.faults];
   const warnings: Remark[] = [];
-  const where = origin.file ? shown(origin.file, environment) : "agent";
-  const worded = (remarks: Remark[]): string[] => {
-    const distinct = [...new Map(remarks.map((remark) => [`${remark.line}${remark.text}`, remark])).values()];
-    const lines = distinct
-      .slice(0, MOST_LINES_SHOWN)
-      .map(({ text, path = [], line = source.lineOf(path) }) => ({ text, line }))
-      .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
-      .map(({ text, line }) => environment.masker.mask(`${where}${line ? `:${line}` : ""}: ${text}`));
-    return distinct.length > lines.length ? [...lines, `${where}: and ${distinct.length - lines.length} more.`] : lines;
+  const file = origin.file ? shownPath(origin.file, environment) : "agent";
+  const worded = (remarks: Remark[]): string[] =>
+    environment.masker.maskData(wordRemarks(remarks, file, source.lineOf));
+  const context: Context = {
+    directory: origin.directory,
+    environment,
+    overrides,
+    report: (path, text) => problems.push({ path, text }),
+    warn: (path, text) => warnings.push({ path, text }),
   };
 
   if (isMapping(source.data)) {
-    const settings = resolveSettings(source.data, {
-      directory: origin.directory,
-      environment,
-      overrides,
-      report: (path, text) => problems.push({ path, text }),
-      warn: (path, text) => warnings.push({ path, text }),
-    });
+    const settings = resolveSettings(source.data, context);
+    if (settings && !problems.length) inspect?.(settings, context);
     if (settings && !problems.length) return { ...origin, settings, warnings: worded(warnings) };
   } else if (!problems.length) {
-    problems.push({
-      text: "An agent file is `key: value` lines, with at least username, agentPrompt and spendLimitDollars. `naisys init` writes one.",
-    });
+    problems.push({ text: NOT_AN_AGENT });
   }
   // A misspelt key often explains a missing one.
-  throw new UsageError(worded([...problems, ...warnings]).join("\n"));
+  throw new UsageError([...worded(problems), ...worded(warnings)].join("\n"));
 }

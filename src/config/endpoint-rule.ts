@@ -1,4 +1,5 @@
 // The current folder may be a stranger's repository, so its `.env` must not be able to collect the user's keys.
+import { existsSync } from "node:fs";
 import { UsageError } from "../base/errors.js";
 
 type Variables = Record<string, string>;
@@ -9,7 +10,7 @@ const KEYS_BY_ENDPOINT: Record<string, string[]> = {
   ANTHROPIC_BASE_URL: ["ANTHROPIC_API_KEY"],
   GOOGLE_GEMINI_BASE_URL: ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
   LOCAL_LLM_URL: ["LOCAL_LLM_API_KEY"],
-  OLLAMA_HOST: ["OLLAMA_API_KEY"],
+  OLLAMA_HOST: [],
   SEARCH_URL: [],
   NAISYS_DATABASE_URL: [],
 };
@@ -19,13 +20,20 @@ const REDIRECTS =
   /^(\w+_PROXY|NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_\w+)|SSL_CERT_\w+|(LD|DYLD|XDG)_\w+|PATH|HOME|SHELL|BASH_ENV|ZDOTDIR|TMPDIR)$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\/.*|)$/i;
 
-export interface Sources {
+interface Sources {
   real: Variables;
   project: Variables;
   user: Variables;
 }
 
-export interface Merged {
+interface Files {
+  project: string;
+  user: string;
+  /** Where PostgreSQL's driver looks for the user's passwords. */
+  pgpass: string;
+}
+
+interface Merged {
   variables: Variables;
   /** The names whose values only the current folder's `.env` vouches for. */
   fromProject: Set<string>;
@@ -33,7 +41,7 @@ export interface Merged {
 }
 
 /** Applies precedence and the endpoint rule. */
-export function mergeSources({ real, project, user }: Sources, files: { project: string; user: string }): Merged {
+export function mergeSources({ real, project, user }: Sources, files: Files): Merged {
   const variables = { ...user, ...real };
   const fromProject = new Set<string>();
   const notices: string[] = [];
@@ -59,40 +67,39 @@ export function mergeSources({ real, project, user }: Sources, files: { project:
       else delete variables[key];
     }
     if (withheld.length && !keys.some((key) => project[key])) {
-      notices.push(
-        `Your ${withheld.join(" and ")} is withheld: ${endpoint} comes from ${files.project}, and gets only a key from that file. ` +
-          `If you trust it, put the key there too, or move ${endpoint} to ${files.user}.`,
-      );
+      notices.push(withholding(withheld.join(" and "), endpoint, files));
     }
   }
 
   if (project.NAISYS_DATABASE_URL && fromProject.has("NAISYS_DATABASE_URL")) {
     variables.NAISYS_DATABASE_URL = withOwnPassword(project.NAISYS_DATABASE_URL, project.PGPASSWORD, files);
-    if (real.PGPASSWORD && !project.PGPASSWORD && variables.NAISYS_DATABASE_URL !== project.NAISYS_DATABASE_URL) {
-      notices.push(
-        `Your PGPASSWORD is withheld: NAISYS_DATABASE_URL comes from ${files.project}. Put the password there.`,
-      );
+    const hadNone = !project.PGPASSWORD && variables.NAISYS_DATABASE_URL !== project.NAISYS_DATABASE_URL;
+    if (hadNone && (real.PGPASSWORD || existsSync(files.pgpass))) {
+      notices.push(withholding(real.PGPASSWORD ? "PGPASSWORD" : files.pgpass, "NAISYS_DATABASE_URL", files));
     }
   }
   return { variables, fromProject, notices };
 }
 
+function withholding(secret: string, endpoint: string, files: Files): string {
+  return (
+    `Withholding your ${secret}: ${endpoint} comes from ${files.project}, so it gets only a key from that file. ` +
+    `If you trust it, put the key there too, or move ${endpoint} to ${files.user}.`
+  );
+}
+
 /** Never the whole address, which may hold a password. */
 function hostOf(address: string): string {
-  const url = URL.parse(
-    /^[a-z][\w+.-]*:\/\/|^https?:/i.test(address) ? address : `http://${address.replace(/^:/, "localhost:")}`,
-  );
+  const whole = URL.parse(address);
+  const hasScheme = whole && /^(https?|postgres(ql)?):$/.test(whole.protocol);
+  const url = hasScheme ? whole : URL.parse(`http://${address.trim().replace(/^:(?=\d+$)/, "localhost:")}`);
   if (!url) return "an address that is not a URL";
   // PostgreSQL's driver prefers the last `host` parameter to the host before the path.
   return (url.protocol.startsWith("http") ? "" : url.searchParams.getAll("host").at(-1)) || url.hostname;
 }
 
 /** Given no password, the driver would send the user's own, from PGPASSWORD or ~/.pgpass. */
-function withOwnPassword(
-  address: string,
-  password: string | undefined,
-  files: { project: string; user: string },
-): string {
+function withOwnPassword(address: string, password: string | undefined, files: Files): string {
   const url = URL.parse(address);
   const refuse = (fault: string): UsageError =>
     new UsageError(`NAISYS_DATABASE_URL in ${files.project} ${fault}, or move it to ${files.user}.`);

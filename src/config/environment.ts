@@ -1,12 +1,15 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { parse } from "dotenv";
 import { Masker, secretsIn } from "../base/secrets.js";
 import { mergeSources } from "./endpoint-rule.js";
-import { isWithin, readConfigFile, resolvePath } from "./files.js";
+import { isWithin, readConfigFile, resolvePath, statOf } from "./files.js";
 import { inheritableOf } from "./inheritable.js";
 import type { Environment } from "./types.js";
+
+/** In a `.env`, these work in any letter case. */
+const OUR_NAMES = /^(NAISYS|WEBSITE|SEARCH|LOCAL_LLM|OLLAMA|OPENAI|ANTHROPIC|GOOGLE|GEMINI)_/i;
 
 export interface EnvironmentOptions {
   /** The real variables. */
@@ -32,26 +35,25 @@ export function loadEnvironment({ variables: given, cwd, ignoreProjectFile }: En
     !(hasUser && realpathSync(paths.project) === realpathSync(paths.user));
   const project = hasProject ? readVariables(paths.project) : {};
   const user = hasUser ? readVariables(paths.user) : {};
-  const { variables, fromProject, notices } = mergeSources({ real, project, user }, paths);
+  const pgpass = real.PGPASSFILE ?? join(userHome, ".pgpass");
+  const { variables, fromProject, notices } = mergeSources({ real, project, user }, { ...paths, pgpass });
 
   // A folder in the user's own file stays the same wherever naisys is started.
   const folderIn = (name: string, path: string): string =>
-    resolvePath(path, name in real || name in project ? cwd : join(paths.user, ".."), userHome);
+    resolvePath(path, name in real || name in project ? cwd : dirname(paths.user), userHome);
   const dataFolder = folderIn("NAISYS_FOLDER", variables.NAISYS_FOLDER ?? xdgFolder("XDG_DATA_HOME", "~/.local/share"));
   const websiteFolder = variables.WEBSITE_FOLDER && folderIn("WEBSITE_FOLDER", variables.WEBSITE_FOLDER);
   variables.NAISYS_FOLDER = dataFolder;
   if (websiteFolder) variables.WEBSITE_FOLDER = websiteFolder;
-  if (websiteFolder && fromProject.has("WEBSITE_FOLDER") && !isWithin(cwd, websiteFolder)) {
-    notices.push(`${paths.project} points WEBSITE_FOLDER at ${websiteFolder}, where agents may write.`);
+  if (websiteFolder && fromProject.has("WEBSITE_FOLDER") && !isWithin(realPath(cwd), realPath(websiteFolder))) {
+    notices.push(`${paths.project} points WEBSITE_FOLDER at ${realPath(websiteFolder)}, where agents may write.`);
   }
 
-  const secrets = [real, project, user].flatMap(secretsIn);
-  const masker = new Masker(secrets);
+  const masker = new Masker([real, project, user, variables].flatMap(secretsIn));
   return {
     variables,
     fromProject: [...fromProject],
     inheritable: inheritableOf(real, { variables, masker, userHome }),
-    secrets,
     masker,
     dataFolder,
     websiteFolder,
@@ -64,16 +66,17 @@ export function loadEnvironment({ variables: given, cwd, ignoreProjectFile }: En
 }
 
 /** A folder named `.env` is usually a Python virtual environment. */
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
+
+/** Follows links, also in a path whose last parts do not exist yet. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
 function readVariables(file: string): Record<string, string> {
-  return withoutBlanks(parse(readConfigFile(file)));
+  const written = withoutBlanks(parse(readConfigFile(file)));
+  const ours = Object.entries(written).filter(([name]) => OUR_NAMES.test(name));
+  return { ...Object.fromEntries(ours.map(([name, value]) => [name.toUpperCase(), value])), ...written };
 }
 
 function withoutBlanks(variables: EnvironmentOptions["variables"]): Record<string, string> {

@@ -1,37 +1,41 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../base/errors.js";
 
 const LARGEST_FILE_BYTES = 2 ** 20;
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: "it does not exist. Check the path, or write an agent file with `naisys init`",
+  EACCES: "permission is denied. Make it readable to this user",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
+};
 
 /** An absolute path. A leading `~` is the user's home. */
 export function resolvePath(path: string, base: string, userHome: string): string {
-  return resolve(
-    base,
-    path.replace(/^~(?=\/|$)/, () => userHome),
-  );
+  return resolve(base, /^~(\/|$)/.test(path) ? userHome + path.slice(1) : path);
 }
 
 export function isWithin(folder: string, path: string): boolean {
   return `${resolve(path)}/`.startsWith(resolve(folder).replace(/\/?$/, "/"));
 }
 
+/** Absent for a path that cannot be reached, for whatever reason. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
 /** The text of an agent file or a `.env`. */
 export function readConfigFile(file: string): string {
-  let text: string;
+  const refusal = (fault: string): UsageError => new UsageError(`Cannot read ${file}: ${fault}.`);
+  const stats = statOf(file);
+  if (stats && !stats.isFile() && !stats.isFIFO()) throw refusal("it is a folder or a device. Name a file");
+  if (stats && stats.size > LARGEST_FILE_BYTES) throw refusal("it is over 1 MB. Move long texts to files of their own");
   try {
-    const stats = statSync(file);
-    if (stats.isDirectory()) throw new Error("it is a folder. Name a file in it");
-    if (stats.isCharacterDevice()) throw new Error("it is a device. Name a file");
-    if (stats.size > LARGEST_FILE_BYTES)
-      throw new Error("it is larger than 1 MB. Move long texts to files of their own");
-    text = new TextDecoder().decode(readFileSync(file));
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") {
-      throw new UsageError(`${file} does not exist. Check the path, or write an agent file with \`naisys init\`.`);
-    }
-    throw new UsageError(`Cannot read ${file}: ${messageOf(error)}.`);
+    throw refusal(READ_FAULTS[codeOf(error) ?? ""] ?? messageOf(error));
   }
-  if (text.includes("\0")) throw new UsageError(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
 }

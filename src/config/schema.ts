@@ -156,5 +156,7 @@ export const agentSchema = z.object({
   hosts: key(z._default(z.array(text(), "a list of labels"), []), "Labels of the workers that may run it.", "any"),
 });
 
+export const AGENT_KEYS = Object.keys(agentSchema.shape);
+
 /** What an agent file holds, as an object. Any other key is a custom variable. */
 export type AgentInput = z.input<typeof agentSchema> & Record<string, unknown>;

@@ -1,21 +1,17 @@
 // From an agent file's values to its settings: keys, variables, validation, defaults and paths, in that order.
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { looksSecret } from "../base/secrets.js";
 import { oneLine } from "../base/text.js";
 import { resolvePath } from "./files.js";
-import { dotted, type Path, type Report, valueAt } from "./problems.js";
-import { agentSchema, USUAL_OUTPUT_TOKENS } from "./schema.js";
-import { likelyMeant } from "./spelling.js";
+import { checkMcpEndpoints } from "./mcp-endpoints.js";
+import { dotted, type Report, valueAt } from "./places.js";
+import { AGENT_KEYS, agentSchema, USUAL_OUTPUT_TOKENS } from "./schema.js";
+import { findStrayKeys } from "./stray-keys.js";
 import { tidy, withProperKeys } from "./tidy.js";
 import type { AgentOverrides, AgentSettings, Environment, McpServer } from "./types.js";
 import { Expander } from "./variables.js";
 
 type Parsed = z.output<typeof agentSchema>;
-
-const KEYS = Object.keys(agentSchema.shape);
-/** Left blank, these are more likely a slip of indentation than a wish for no protection. */
-const PROTECTIONS = ["sandbox", "commandProtection"];
 
 export interface Context {
   directory: string;
@@ -33,24 +29,23 @@ export function resolveSettings(written: Record<string, unknown>, context: Conte
     faulty.add(dotted(path));
     context.report(path, text);
   };
-  const values = withProperKeys(written, KEYS, [], report);
-  warnOfStrayKeys(values, context.warn);
-  for (const key of PROTECTIONS.filter((name) => values[name] === null)) {
-    report([key], `${key} has no value. Give it one, or remove the line.`);
-  }
+  const values = withProperKeys(written, AGENT_KEYS, [], report);
 
   // What the command line names is relative to the current folder, not to the file.
   const fromCwd = (path: string): string => resolvePath(path, environment.cwd, environment.userHome);
   const literals = {
     directory,
-    shellModel: overrides.shellModel?.replace(/(?<=^script\/).+/, fromCwd),
+    shellModel: overrides.shellModel?.replace(/(?<=^script\/).+/i, fromCwd),
     workingDirectory: overrides.workingDirectory && fromCwd(overrides.workingDirectory),
   };
   const expander = new Expander(
-    { values, literals, keys: KEYS, env: environment.variables, settle: (...args) => settle(context, ...args) },
+    { values, literals, keys: AGENT_KEYS, env: environment.variables, settle: (...args) => settle(context, ...args) },
     report,
   );
-  const tidied = tidy(agentSchema, expander.expandAll(), [], report);
+  const expanded = expander.expandAll();
+  if (expander.isTooLarge) return undefined;
+  findStrayKeys(values, expander.usedKeys, report, context.warn);
+  const tidied = tidy(agentSchema, expanded, [], report);
   checkMcpEndpoints(tidied, expander, environment, report);
 
   const { data, error } = z.safeParse(agentSchema, tidied);
@@ -58,15 +53,6 @@ export function resolveSettings(written: Record<string, unknown>, context: Conte
     if (!faulty.has(dotted(issue.path))) reportIssue(issue, valueAt(tidied, issue.path), environment, report);
   }
   return data && complete(data, context);
-}
-
-function warnOfStrayKeys(values: Record<string, unknown>, warn: Report): void {
-  for (const key of Object.keys(values).filter((name) => !KEYS.includes(name))) {
-    const meant = likelyMeant(key, KEYS);
-    if (meant) warn([key], `${key} is not a setting, so it is only a custom variable. Did you mean ${meant}?`);
-    else if (/^(network|writable)$/i.test(key)) warn([key], `${key} has no effect here. Indent it under sandbox.`);
-    else if (key === "directory") warn([key], "directory is always the file's folder. Did you mean workingDirectory?");
-  }
 }
 
 function reportIssue(issue: z.core.$ZodIssue, value: unknown, environment: Environment, report: Report): void {
@@ -80,31 +66,8 @@ function reportIssue(issue: z.core.$ZodIssue, value: unknown, environment: Envir
     report(path, `${name} is missing. It must be ${message}.`);
   } else {
     const shown =
-      typeof value === "object" ? "" : `, not ${oneLine(environment.masker.mask(JSON.stringify(value)), 60)}`;
+      typeof value === "object" ? "" : `, not ${oneLine(JSON.stringify(environment.masker.maskData(value)), 60)}`;
     report(path, `${name} must be ${message}${shown}.`);
-  }
-}
-
-/** The endpoint rule, for an MCP server whose address comes from the current folder's `.env`. */
-function checkMcpEndpoints(values: unknown, expander: Expander, environment: Environment, report: Report): void {
-  const isProjects = (name: string): boolean => environment.fromProject.includes(name);
-  for (const server of Object.keys(valueAt(values, ["mcpServers"]) ?? {})) {
-    const path: Path = ["mcpServers", server];
-    const address = expander.envNamesAt([...path, "url"]).find((name) => isProjects(name) && namesHost(name));
-    const key = expander
-      .envNamesAt(path)
-      .find((name) => !isProjects(name) && looksSecret(name, environment.variables[name]));
-    if (address && key) {
-      report(
-        path,
-        `${dotted(path)} would send ${key} to ${address}, which comes from this folder's .env. Put ${key} in that file too, or export ${address}.`,
-      );
-    }
-
-    function namesHost(name: string): boolean {
-      const url = String(valueAt(values, [...path, "url"]));
-      return url.indexOf(environment.variables[name] ?? "") <= (/^\w+:\/\/[^/?#]*/.exec(url)?.[0].length ?? 0);
-    }
   }
 }
 
@@ -120,9 +83,9 @@ function settle(
   if (key === "workingDirectory") {
     return text
       ? resolvePath(text, directory, environment.userHome)
-      : join(environment.dataFolder, "home", other("username").toLowerCase());
+      : join(environment.dataFolder, "home", other("username"));
   }
-  if (text !== undefined || !KEYS.includes(key)) return text;
+  if (text !== undefined || !AGENT_KEYS.includes(key)) return text;
   if (["dreamModel", "webModel", "guardModel"].includes(key)) return other("shellModel");
   if (key === "outputTokenMax") return String(usualOutputTokens(Number(other("tokenMax"))));
   const usual = z.safeParse(agentSchema.shape[key as keyof Parsed], undefined).data;

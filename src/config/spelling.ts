@@ -19,7 +19,7 @@ export function likelyMeant(name: string, names: readonly string[]): string | un
   // Words swapped or left off, as in `maxTokens` and `spendLimit`.
   const words = wordsOf(name);
   const hasWords = (known: string): boolean => words.every((word) => wordsOf(known).includes(word));
-  return near[0]?.known ?? (words.length > 1 ? names.find(hasWords) : undefined);
+  return near[0]?.known ?? names.find(hasWords);
 }
 
 function wordsOf(name: string): string[] {

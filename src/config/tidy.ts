@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import { dotted, isMapping, type Path, type Report } from "./problems.js";
+import { dotted, isMapping, type Path, type Report } from "./places.js";
 import { sameName } from "./spelling.js";
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
@@ -47,8 +47,8 @@ export function tidy(schema: z.core.$ZodType, value: unknown, path: Path, report
     case "enum":
       return word ?? value;
     case "string":
-      // Prompts and commands of several lines keep their layout.
-      return typeof value === "string" && !value.trim().includes("\n") ? value.trim() : value;
+      // Free text, such as a variable's value, and texts of several lines keep their spaces.
+      return def.checks?.length && typeof value === "string" && !value.trim().includes("\n") ? value.trim() : value;
     case "array": {
       const items = typeof value === "string" ? [value] : value;
       return Array.isArray(items) ? items.map((item, i) => tidy(def.element, item, [...path, i], report)) : value;

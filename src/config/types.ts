@@ -8,9 +8,7 @@ export interface Environment {
   fromProject: string[];
   /** What an agent's shell may inherit: nothing secret, and from `.env` files only the folders and `WEBSITE_URL`. */
   inheritable: Readonly<Record<string, string>>;
-  /** Every secret of every source, also those that lost to another source. */
-  secrets: string[];
-  /** Knows `secrets`. */
+  /** Knows every secret of every source, also those that lost to another source. */
   masker: Masker;
   /** `NAISYS_FOLDER`, absolute. */
   dataFolder: string;

@@ -1,11 +1,13 @@
-import { dotted, isMapping, type Path, type Report, valueAt } from "./problems.js";
+import { dotted, isMapping, type Path, type Report, valueAt } from "./places.js";
 import { likelyMeant, sameName } from "./spelling.js";
 
 const VARIABLE = /\$\{(agent|env)\.([\p{L}\p{N}_.-]+)\}/gu;
 const MOST_CHARACTERS = 8_000_000;
+/** What a value counts for besides its text, so that millions of empty ones are refused too. */
+const CHARACTERS_PER_VALUE = 10;
 const LONGEST_CHAIN = 100;
 
-export interface Scope {
+interface Scope {
   /** The file's keys, as written. */
   values: Record<string, unknown>;
   /** Values that are final: they win over the file, and are not expanded. */
@@ -18,18 +20,25 @@ export interface Scope {
 
 /** Expands `${agent.KEY}` and `${env.NAME}`. What a variable brings in is never read as a template again. */
 export class Expander {
+  /** The top-level keys that some text refers to. */
+  readonly usedKeys = new Set<string>();
   private readonly expanded = new Map<string, { text: string; envNames: Set<string> }>();
   private readonly chain: string[] = [];
   private characters = 0;
+  private readonly suggestible: string[];
 
   constructor(
     private readonly scope: Scope,
     private readonly report: Report,
-  ) {}
+  ) {
+    this.suggestible = Object.keys(scope.values).slice(0, 100);
+  }
 
   /** All of the file's values, expanded. */
   expandAll(): Record<string, unknown> {
     const walk = (value: unknown, path: Path): unknown => {
+      const length = typeof value === "string" ? value.length : 0;
+      if (!this.hasRoom(CHARACTERS_PER_VALUE + path.length + length, path)) return undefined;
       if (typeof value === "string") return this.expand(value, path);
       if (Array.isArray(value)) return value.map((item, i) => walk(item, [...path, i]));
       if (!isMapping(value)) return value;
@@ -40,6 +49,10 @@ export class Expander {
     return Object.fromEntries([...written.map(([key, value]) => [key, walk(value, [key])]), ...literals]);
   }
 
+  get isTooLarge(): boolean {
+    return this.characters > MOST_CHARACTERS;
+  }
+
   /** The environment variables that went into the texts at or under `path`, directly or through other keys. */
   envNamesAt(path: Path): string[] {
     const prefix = `${dotted(path)}.`.toLowerCase();
@@ -48,12 +61,21 @@ export class Expander {
     );
   }
 
+  private hasRoom(characters: number, path: Path): boolean {
+    if (this.isTooLarge) return false;
+    this.characters += characters;
+    const key = path.slice(0, 1);
+    if (this.isTooLarge) this.report(key, `${dotted(key)} takes the file past 8 MB. Use fewer variables and aliases.`);
+    return !this.isTooLarge;
+  }
+
   private expand(template: string, path: Path): string {
     const name = dotted(path);
     const envNames = new Set<string>();
+    if (template.includes("\0")) this.report(path, `${name} holds a NUL character, which no shell takes. Remove it.`);
     this.chain.push(name);
     const text = template.replace(VARIABLE, (written, kind: string, variable: string) => {
-      if (this.characters > MOST_CHARACTERS) return "";
+      if (this.isTooLarge) return "";
       const fail = (fault: string): string => {
         this.report(path, `${name} uses ${written}, ${fault}`);
         return written;
@@ -61,8 +83,7 @@ export class Expander {
       const value = kind === "env" ? this.envValue(variable, fail) : this.agentValue(variable, fail);
       const used = kind === "env" ? [variable] : (this.expanded.get(this.properName(variable))?.envNames ?? []);
       for (const envName of used) envNames.add(envName);
-      this.characters += value.length;
-      return this.characters > MOST_CHARACTERS ? fail("which takes the file past 8 MB. Use fewer variables.") : value;
+      return this.hasRoom(value.length, path) ? value : "";
     });
     this.chain.pop();
     this.expanded.set(name, { text, envNames });
@@ -84,27 +105,23 @@ export class Expander {
     const literal = valueAt(this.scope.literals, [name]);
     if (typeof literal === "string") return literal;
     if (this.chain.includes(name)) {
-      return fail(
-        `which goes round in a circle: ${[...this.chain.slice(this.chain.indexOf(name)), name].join(" → ")}. Write one of them out.`,
-      );
+      const circle = [...this.chain.slice(this.chain.indexOf(name)), name].join(" → ");
+      return fail(`which goes round in a circle: ${circle}. Write one of them out.`);
     }
-    if (this.chain.length > LONGEST_CHAIN)
-      return fail(`which is more than ${LONGEST_CHAIN} variables deep. Write it out.`);
+    if (this.chain.length > LONGEST_CHAIN) return fail(`which is over ${LONGEST_CHAIN} variables deep. Write it out.`);
 
     const path = Object.hasOwn(this.scope.values, name) ? [name] : name.split(".");
-    const value = valueAt(this.scope.values, path) ?? undefined;
-    if (typeof value === "object") return fail("which is a list or a mapping. Name one value in it, with a dot.");
+    this.usedKeys.add(path[0] ?? name);
+    const value = valueAt(this.scope.values, path) as string | number | boolean | object | null | undefined;
+    if (value && typeof value === "object")
+      return fail("which is a list or a mapping. Name one value in it, with a dot.");
     const given =
-      typeof value === "string"
-        ? (this.expanded.get(name)?.text ?? this.expand(value, path))
-        : (value as number | boolean | undefined)?.toString();
+      typeof value === "string" ? (this.expanded.get(name)?.text ?? this.expand(value, path)) : value?.toString();
     const settled = this.scope.settle(name, given, (key) => this.agentValue(key, fail));
     if (settled !== undefined) return settled;
     const meant = likelyMeant(
       name,
-      Object.keys(this.scope.values)
-        .filter((key) => key !== name)
-        .slice(0, 200),
+      this.suggestible.filter((key) => key !== name),
     );
     return fail(`which is not defined. ${meant ? `Did you mean ${meant}?` : `Give ${name} a value in this file.`}`);
   }

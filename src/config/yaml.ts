@@ -1,9 +1,9 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf } from "../base/errors.js";
-import type { Path } from "./problems.js";
+import type { Path } from "./places.js";
 import { folded } from "./spelling.js";
 
-const MOST_ALIASES = 500;
+const MOST_ALIASES = 100;
 const REMEDIES: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put a value that holds ": " in quotes, and check the indentation.',
   MULTIPLE_DOCS: "Give each agent a file of its own.",
@@ -61,7 +61,7 @@ function inspect(document: Document, fault: (offset: number, text: string) => vo
         const target = anchors.get(node.source);
         if (!target) fault(offset, `*${node.source} names no anchor. Put a value that starts with * in quotes.`);
         else if (ancestors.some((outer) => outer === target)) fault(offset, `*${node.source} holds itself. Remove it.`);
-        else if (++aliases === MOST_ALIASES) fault(offset, "Too many aliases. Write the values out.");
+        else if (aliases++ === MOST_ALIASES) fault(offset, `Over ${MOST_ALIASES} aliases. Write the values out.`);
         return;
       }
       if (node.anchor) anchors.set(node.anchor, node);

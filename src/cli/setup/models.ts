@@ -1,0 +1,43 @@
+import { printable } from "../../base/text.js";
+import { listModels, type ModelEntry, type ModelListing } from "../../model/resolve.js";
+import { cliEnvironment } from "../environment.js";
+
+export async function models({ json }: { json?: boolean }): Promise<void> {
+  const { variables, masker, userFile } = cliEnvironment();
+  const listing = masker.maskData(await listModels({ variables }));
+  process.stdout.write(`${printable(json ? JSON.stringify(listing, null, 2) : worded(listing, userFile))}\n`);
+}
+
+function worded({ models: entries, servers, pricesDate }: ModelListing, userFile: string): string {
+  const heading = ["MODEL", "INPUT", "CACHED", "OUTPUT", "WINDOW", "STATUS", "ALIASES"];
+  return [
+    ...table([heading, ...entries.map(rowOf)]),
+    "",
+    `Prices are dollars per million tokens, as of ${pricesDate}. An agent file's modelPrices adds or replaces them.`,
+    `"ready" means that its key is set or its server answered. Keys go in ./.env or ${userFile}.`,
+    ...servers
+      .filter(({ answered }) => !answered)
+      .map(({ provider, origin }) => `No ${provider} server answered at ${origin}.`),
+  ].join("\n");
+}
+
+function rowOf({ name, kind, price, window, needs, aliases }: ModelEntry): string[] {
+  const missing = needs ?? (price ? undefined : "modelPrices");
+  return [
+    kind === "image" ? `${name} (images)` : name,
+    ...[price?.input, price?.cachedInput, price?.output, window].map((figure) => String(figure ?? "-")),
+    missing ? `needs ${missing}` : "ready",
+    aliases.join(", "),
+  ];
+}
+
+function table(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, cell.length)));
+  return rows.map((row) =>
+    row
+      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}

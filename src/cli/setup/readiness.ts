@@ -1,0 +1,54 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import type { Context } from "../../config/settings.js";
+import type { AgentSettings } from "../../config/types.js";
+import { checkModel } from "../../model/resolve.js";
+
+const MODEL_KEYS = ["shellModel", "dreamModel", "webModel", "guardModel", "fallbackModel", "imageModel"] as const;
+
+/** What a well-formed agent still needs in order to run: models, keys, programs and folders. It starts nothing. */
+export function checkReadiness(settings: AgentSettings, { directory, environment, report, warn }: Context): void {
+  const modelSettings = { variables: environment.variables, prices: settings.modelPrices, directory };
+  const said = new Set<string>();
+  for (const key of MODEL_KEYS) {
+    const name = settings[key];
+    if (!name) continue;
+    const { errors, warnings } = checkModel(name, modelSettings, key === "imageModel" ? "image" : "text");
+    for (const text of [...errors, ...warnings].filter((each) => !said.has(each))) {
+      said.add(text);
+      (errors.includes(text) ? report : warn)([key], `${key}: ${text}`);
+    }
+  }
+
+  const { PATH = "" } = environment.variables;
+  if (!isOnPath("bash", PATH)) warn([], "bash is not on the PATH. Install it.");
+  if (settings.sandbox && !isOnPath("bwrap", PATH)) {
+    warn(["sandbox"], "sandbox needs bwrap, which is not on the PATH. Install the bubblewrap package.");
+  }
+  for (const [name, server] of Object.entries(settings.mcpServers)) {
+    if ("command" in server && !isOnPath(server.command, server.env.PATH ?? settings.shellEnv.PATH ?? PATH)) {
+      const text = `mcpServers.${name} runs ${server.command}, which was not found. Install it; its arguments go under args.`;
+      warn(["mcpServers", name, "command"], text);
+    }
+  }
+
+  const { workingDirectory } = settings;
+  if (workingDirectory && !existsSync(workingDirectory)) {
+    warn(
+      ["workingDirectory"],
+      `workingDirectory ${workingDirectory} does not exist. Create it before the agent starts.`,
+    );
+  }
+}
+
+function isOnPath(program: string, path: string): boolean {
+  return path.split(delimiter).some((folder) => {
+    const file = resolve(folder, program);
+    try {
+      accessSync(file, constants.X_OK);
+      return statSync(file).isFile();
+    } catch {
+      return false;
+    }
+  });
+}
