@@ -1,33 +1,73 @@
 import { StringDecoder } from "node:string_decoder";
-import { stripVTControlCharacters } from "node:util";
-import { takeTokens } from "../../base/tokens.js";
-import type { Recorder, RecorderOptions } from "./types.js";
+import { estimateTokens, takeTokens } from "../../base/tokens.js";
+import { BinaryFilter } from "./binary.js";
+import { News } from "./news.js";
+import { Page } from "./page.js";
+import { Scanner } from "./scanner.js";
+import { Terminal } from "./terminal.js";
+import { Transcript } from "./transcript.js";
+import type { Recorder, RecorderOptions, Shown } from "./types.js";
 
-const KEPT_CHARACTERS = 100_000;
+/** With no `spillFolder`, what is left out is not saved. */
+type Options = Omit<RecorderOptions, "spillFolder"> & Partial<RecorderOptions>;
 
-export function createRecorder(options: RecorderOptions): Recorder {
+/** Bytes go through the decoder, binary filter, scanner, terminal, page and news, in that order, to a transcript. */
+export function createRecorder(options: Options): Recorder {
+  let transcript = new Transcript(options.spillFolder);
   const decoder = new StringDecoder();
-  let pending = "";
+  const news = new News(options.masker, (text) => transcript.append(text));
+  const page: Page = new Page(options, (text) => news.settled(text, page.redrawn));
+  let terminal = new Terminal(page, options);
+  let scanner = new Scanner(terminal);
+  const filter = new BinaryFilter((text) => scanner.write(text));
+
+  async function take({ tokenMax, ended }: { tokenMax: number; ended: boolean }): Promise<Shown> {
+    if (ended) filter.write(decoder.end());
+    filter.flush();
+    const { screen, drawsOnPage } = terminal;
+    const finished = ended ? terminal : undefined;
+    if (ended) {
+      if (drawsOnPage) page.wipe();
+      page.turn();
+      news.end();
+      terminal = new Terminal(page, options);
+      scanner = new Scanner(terminal);
+    } else if (!drawsOnPage) news.visible(page.visible(), page.redrawn);
+    page.redrawn = false;
+    // Whatever is written while the screen is being read belongs to the next take.
+    const taken = transcript;
+    transcript = new Transcript(options.spillFolder);
+    const rows = screen && (await screen.read());
+    finished?.close();
+    if (rows === undefined) return { text: taken.finish(tokenMax), screen: false };
+
+    const before = taken.finish(Math.max(tokenMax / 4, tokenMax - estimateTokens(rows) - 1));
+    return { text: withScreen(before, rows, tokenMax), screen: true };
+  }
+
   return {
-    fullScreen: false,
-    applicationKeys: false,
+    take,
+    write: (chunk) => filter.write(decoder.write(chunk)),
+    get fullScreen() {
+      return terminal.screen !== undefined;
+    },
+    get applicationKeys() {
+      return terminal.applicationKeys;
+    },
     get midLine() {
-      return /[^\n]$/.test(stripVTControlCharacters(pending.slice(-200)));
-    },
-    write(chunk) {
-      pending = (pending + decoder.write(chunk)).slice(-KEPT_CHARACTERS);
-    },
-    take({ tokenMax }) {
-      const lines = stripVTControlCharacters(pending).split(/\r*\n/);
-      pending = "";
-      const text = lines.map((line) => line.slice(line.lastIndexOf("\r") + 1)).join("\n");
-      return Promise.resolve({
-        text: takeTokens(options.masker.mask(text), tokenMax).replace(/\n$/, ""),
-        screen: false,
-      });
+      return page.midLine;
     },
     close() {
-      pending = "";
+      terminal.close();
+      transcript.discard();
     },
   };
+}
+
+/** A screen that is over the budget loses rows from its middle, since status lines and prompts are at its foot. */
+function withScreen(before: string, screen: string, tokenMax: number): string {
+  const whole = [before, screen].filter(Boolean).join("\n");
+  if (estimateTokens(whole) <= tokenMax) return whole;
+  const foot = `\n[rows left out]\n${takeTokens(screen.split("\n").slice(-2).join("\n"), tokenMax / 4)}`;
+  return takeTokens(whole, tokenMax - estimateTokens(foot)) + foot;
 }
