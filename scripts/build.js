@@ -26,6 +26,8 @@ const { metafile } = await build({
   minifySyntax: true,
   minifyWhitespace: true,
   external: ["node-pty", "pg-native", ...Object.keys(manifest.optionalDependencies)],
+  // The same parser as ES modules, which load quicker, and which print no debugging when LOG_TOKENS is set.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
   loader: Object.fromEntries(TEXT_EXTENSIONS.map((extension) => [extension, "text"])),
   define: { NAISYS_VERSION: JSON.stringify(manifest.version) },
   // Bundled CommonJS packages call `require` for Node's own modules.

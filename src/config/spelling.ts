@@ -3,6 +3,7 @@ export const folded = (name: string): string => name.toLowerCase().replace(/[\s_
 
 /** The one of `names` that `name` is, letter case and separators aside. */
 export function sameName(name: string, names: readonly string[]): string | undefined {
+  if (names.includes(name)) return name;
   const wanted = folded(name);
   return names.find((known) => folded(known) === wanted);
 }

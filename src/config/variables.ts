@@ -22,7 +22,9 @@ interface Scope {
 export class Expander {
   /** The top-level keys that some text refers to. */
   readonly usedKeys = new Set<string>();
-  private readonly expanded = new Map<string, { text: string; envNames: Set<string> }>();
+  private readonly expanded = new Map<string, string>();
+  /** By dotted path, in lower case. */
+  private readonly envNames = new Map<string, Set<string>>();
   private readonly chain: string[] = [];
   private characters = 0;
   private readonly suggestible: string[];
@@ -55,10 +57,16 @@ export class Expander {
 
   /** The environment variables that went into the texts at or under `path`, directly or through other keys. */
   envNamesAt(path: Path): string[] {
-    const prefix = `${dotted(path)}.`.toLowerCase();
-    return [...this.expanded].flatMap(([name, { envNames }]) =>
-      `${name}.`.toLowerCase().startsWith(prefix) ? [...envNames] : [],
-    );
+    return [...(this.envNames.get(dotted(path).toLowerCase()) ?? [])];
+  }
+
+  private noteEnvNames(names: Set<string>, path: Path): void {
+    for (let length = 1; names.size && length <= path.length; length++) {
+      const place = dotted(path.slice(0, length)).toLowerCase();
+      const noted = this.envNames.get(place) ?? new Set();
+      for (const name of names) noted.add(name);
+      this.envNames.set(place, noted);
+    }
   }
 
   private hasRoom(characters: number, path: Path): boolean {
@@ -81,12 +89,13 @@ export class Expander {
         return written;
       };
       const value = kind === "env" ? this.envValue(variable, fail) : this.agentValue(variable, fail);
-      const used = kind === "env" ? [variable] : (this.expanded.get(this.properName(variable))?.envNames ?? []);
-      for (const envName of used) envNames.add(envName);
+      const used = kind === "env" ? [variable] : this.envNamesAt([this.properName(variable)]);
+      for (const envName of used) if (Object.hasOwn(this.scope.env, envName)) envNames.add(envName);
       return this.hasRoom(value.length, path) ? value : "";
     });
     this.chain.pop();
-    this.expanded.set(name, { text, envNames });
+    this.expanded.set(name, text);
+    this.noteEnvNames(envNames, path);
     return text;
   }
 
@@ -115,8 +124,7 @@ export class Expander {
     const value = valueAt(this.scope.values, path) as string | number | boolean | object | null | undefined;
     if (value && typeof value === "object")
       return fail("which is a list or a mapping. Name one value in it, with a dot.");
-    const given =
-      typeof value === "string" ? (this.expanded.get(name)?.text ?? this.expand(value, path)) : value?.toString();
+    const given = typeof value === "string" ? (this.expanded.get(name) ?? this.expand(value, path)) : value?.toString();
     const settled = this.scope.settle(name, given, (key) => this.agentValue(key, fail));
     if (settled !== undefined) return settled;
     const meant = likelyMeant(

@@ -7,6 +7,8 @@ const MOST_ALIASES = 100;
 const REMEDIES: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put a value that holds ": " in quotes, and check the indentation.',
   MULTIPLE_DOCS: "Give each agent a file of its own.",
+  MULTILINE_IMPLICIT_KEY: "Put a space after each key's colon, and indent text that runs over several lines.",
+  BAD_SCALAR_START: "Put the value in quotes, and leave out any Markdown fence.",
   TAB_AS_INDENT: "Indent with spaces.",
   BAD_DQ_ESCAPE: "Use single quotes around text with a backslash.",
 };
@@ -24,7 +26,8 @@ export function readYaml(text: string): YamlFile {
   const lineCounter = new LineCounter();
   // The library's own check for repeated keys takes quadratic time.
   const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), options);
+  const source = text.replace(/\r\n?/g, "\n");
+  const document = parseDocument(source, options);
   const faults: YamlFile["faults"] = [];
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const fault = (offset: number, text: string): void => {
@@ -34,7 +37,9 @@ export function readYaml(text: string): YamlFile {
 
   for (const { pos, code, message } of [...document.errors, ...document.warnings]) {
     const cause = code === "MULTIPLE_DOCS" ? "A second document starts here" : message;
-    fault(pos[0], `Not valid YAML. ${cause}. ${REMEDIES[code] ?? "Check the quotes and the indentation."}`);
+    const lineStart = source.slice(lineCounter.lineStarts[lineAt(pos[0]) - 1]).slice(0, 80);
+    const remedy = /^ *(\w+:|-)?\u00a0/.test(lineStart) ? "Retype its no-break spaces as plain ones." : REMEDIES[code];
+    fault(pos[0], `Not valid YAML. ${cause}. ${remedy ?? "Check the quotes and the indentation."}`);
   }
   let data: unknown;
   try {
@@ -50,7 +55,7 @@ export function readYaml(text: string): YamlFile {
   return { data, faults, lineOf };
 }
 
-/** Keeps scalars as written, and finds repeated keys and aliases that cannot be followed. */
+/** Keeps scalars as written, and finds repeated keys, lost text and aliases that cannot be followed. */
 function inspect(document: Document, fault: (offset: number, text: string) => void): void {
   const anchors = new Map<string, unknown>();
   let aliases = 0;
@@ -64,6 +69,8 @@ function inspect(document: Document, fault: (offset: number, text: string) => vo
         else if (aliases++ === MOST_ALIASES) fault(offset, `Over ${MOST_ALIASES} aliases. Write the values out.`);
         return;
       }
+      // YAML would drop the `!` of `! grep TODO`, and so turn the command round.
+      if (node.tag === "!") fault(offset, "YAML takes a leading ! for a tag. Put the value in quotes.");
       if (node.anchor) anchors.set(node.anchor, node);
       if (isScalar(node) && ["number", "boolean"].includes(typeof node.value)) node.value = node.source;
       if (!isMap(node)) return;

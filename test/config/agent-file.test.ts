@@ -214,6 +214,10 @@ describe("problems", () => {
   test.each([
     ["title: a: b", /:4: Not valid YAML.*quotes/],
     ["title: !shout x", /:4: Not valid YAML/],
+    ["doneWhen: ! grep TODO x", /:4: .*leading !/],
+    ["sandbox:true\ntitle: x", /:4: .*space after/],
+    ["sandbox:\u00a0true", /:4: .*no-break/],
+    ["```", /:4: .*fence/],
     ["title: *bold*", /:4: \*bold\* names no anchor/],
     ["---\nusername: b", /:4: .*a file of its own/],
     ["spendLimitDollars: 200", /:4: spendLimitDollars is given twice/],
