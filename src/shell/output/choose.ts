@@ -1,6 +1,6 @@
 import type { Selection } from "./selection.js";
 import { EXCERPT } from "./severity.js";
-import { CODE, type Entry } from "./shapes.js";
+import { type Entry, isCode } from "./shapes.js";
 
 type Add = (entry: Entry) => boolean;
 
@@ -19,10 +19,8 @@ const TIME = /\d\d:\d\d:\d\d/;
 /** A reader of source or prose wants an unbroken start. Diagnostics count too, in case it was a log after all. */
 export function chooseFromDocument(selection: Selection): void {
   const { entries } = selection;
-  const errors = entries.filter(
-    ({ severity, text }) =>
-      severity === "error" && /^(?! {4}|\t|[+-]).*[a-z]/.test(text) && !CODE.test(text.slice(0, 400)),
-  );
+  const quotesCode = entries.some(({ text }) => /^(?:```|@@ -\d)/.test(text));
+  const errors = quotesCode ? [] : entries.filter(isDiagnostic);
   const addLast = selection.allow(errors.length > 0 ? 0.15 : 0.08);
   entries.toReversed().every(addLast);
   const add = selection.allow(0.25);
@@ -75,6 +73,10 @@ export function chooseFromLog(selection: Selection): void {
     addUntilRepetitive(entries, selection.allow(0.3), (entry) => entry.pattern);
   }
 }
+
+/** Source that handles errors, and a licence in capitals, only look like one. */
+const isDiagnostic = ({ severity, text }: Entry): boolean =>
+  severity === "error" && /^(?! {4}|\t).*[a-z]/.test(text) && !isCode(text);
 
 const isDetail = (entry: Entry): boolean => CONTINUATION.test(entry.text) || EXCERPT.test(entry.text);
 

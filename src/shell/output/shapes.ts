@@ -71,9 +71,10 @@ export function classify(lines: Line[], lineCount: number): Entry[] {
   });
 }
 
-export const CODE =
-  /^(?![\d{[]).*[{};,]$|^\s*(?:\/\/|\/?\*|#\s*(?:if|endif|define|include)|def |class |return\b|<\/?\w+)/;
+const CODE = /^(?![\d{[]).*[{};,]$|^\s*(?:\/\/|\/?\*|#\s*(?:if|endif|define|include)|def |class |return\b|<\/?\w+)/;
 const DIFF_HUNK = /^@@ -\d/;
+
+export const isCode = (text: string): boolean => CODE.test(text.slice(0, READ_LENGTH));
 
 /** Whether this is something to read in order, such as source, prose or a diff, rather than a log. */
 export function isDocument(entries: Entry[]): boolean {
@@ -83,7 +84,7 @@ export function isDocument(entries: Entry[]): boolean {
     if (DIFF_HUNK.test(start)) return templated < 5000;
     all += start.length;
     if (shape.count >= TEMPLATE_LINES) templated += start.length;
-    if (CODE.test(start)) code += start.length;
+    if (isCode(text)) code += start.length;
   }
   return templated < all * 0.5 || code > all * 0.6;
 }
