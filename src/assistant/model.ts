@@ -1,0 +1,63 @@
+import { Gate, SpendLimitError } from "../agent/gate.js";
+import { UsageError } from "../base/errors.js";
+import { formatDollars, toNanodollars } from "../base/money.js";
+import type { Environment } from "../config/types.js";
+import { resolveModel, resolvePrivateModel } from "../model/resolve.js";
+import type { Model, ModelReply, ModelRequest } from "../model/types.js";
+import { MemoryLedger } from "../store/memory-ledger.js";
+
+/** The most that one question uses of a model's window. */
+export const WINDOW_TOKENS = 16_384;
+/** No agent can have this name. */
+const ACCOUNT = "(ask)";
+const DAY_MS = 86_400_000;
+const DAILY_DOLLARS = 1;
+/** Someone is waiting. */
+const RETRIES = 2;
+
+export class NoPrivateModelError extends UsageError {
+  constructor() {
+    super(
+      "No model was found on your own machines. Start Ollama and pull a model, or set LOCAL_LLM_URL to a private server.\n" +
+        "To send questions to a hosted model, name it with --model or NAISYS_ASK_MODEL; `naisys models` lists them.",
+    );
+  }
+}
+
+/** A hosted model only if it is named. `auto` names none. */
+export async function chooseModel(named: string | undefined, { variables, cwd }: Environment, onNotice: (text: string) => void): Promise<Model | undefined> {
+  const name = named ?? variables.NAISYS_ASK_MODEL ?? "auto";
+  const settings = { variables, contextTokens: WINDOW_TOKENS, directory: cwd, onNotice };
+  return name.trim().toLowerCase() === "auto" ? resolvePrivateModel(settings) : resolveModel(name, settings);
+}
+
+export interface Caller {
+  complete(request: ModelRequest, onAttempt: () => void): Promise<ModelReply>;
+  close(): Promise<void>;
+}
+
+/** Calls through the spending gate. The daily limit is shared by all terminals; a free model needs no database. */
+export async function openCaller(model: Model, environment: Environment, onNotice: (text: string) => void): Promise<Caller> {
+  const { variables, dataFolder, masker } = environment;
+  const dollars = Number(variables.NAISYS_ASK_DAILY_DOLLARS ?? DAILY_DOLLARS);
+  if (!Number.isFinite(dollars) || dollars < 0) {
+    throw new UsageError("NAISYS_ASK_DAILY_DOLLARS must be a number of dollars, such as 2.50.");
+  }
+  const isFree = model.worstCost({ inputTokens: WINDOW_TOKENS, outputTokens: WINDOW_TOKENS, cached: false }) === 0;
+  const store = isFree
+    ? undefined
+    : await (await import("../store/open.js")).openStore({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice });
+  const ledger = store?.spending.ledger(ACCOUNT) ?? new MemoryLedger();
+  const gate = new Gate({ ledger, limit: () => ({ amount: toNanodollars(dollars), windowMs: DAY_MS }), masker, onNotice });
+  return {
+    complete: (request, onAttempt) =>
+      gate.complete({ model, purpose: "ask", request, retries: RETRIES, onAttempt }).catch((error: unknown) => {
+        if (!(error instanceof SpendLimitError)) throw error;
+        throw new SpendLimitError(
+          `Spend limit reached: this call could pass the assistant's ${formatDollars(dollars)} for 24 hours. ` +
+            "Wait, use a local model, or raise NAISYS_ASK_DAILY_DOLLARS.",
+        );
+      }),
+    close: async () => store?.close(),
+  };
+}

@@ -1,0 +1,79 @@
+import { stripVTControlCharacters } from "node:util";
+import { looksSecret, MASK, Masker } from "../base/secrets.js";
+
+const VALUE = String.raw`(?<value>"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|["']?(?:\\.|[^\s"';&|\\]){1,4096})`;
+const NAME = String.raw`(?<name>[A-Za-z_][\w.-]{0,80})`;
+const LATER_IN_COMMAND = String.raw`\b[^\n;|]{0,500}?\s`;
+
+/** Each finds a `value`. With a `name`, it is a secret only if the name says so. Every repeat has a bound. */
+const PATTERNS = [
+  String.raw`(?<![\w.])${NAME}(?:=| = )(?=${VALUE})`,
+  String.raw`(?<![\w-])--${NAME} (?!-)${VALUE}`,
+  String.raw`\b(?:set(?: -[\w-]{1,12}){0,4}|setenv) ${NAME} ${VALUE}`,
+  String.raw`["']${NAME}["'] ?: ?(?=["'])${VALUE}`,
+  // YAML and headers. An error such as `passwd: no such user` has more words.
+  String.raw`(?:^[ \t<>-]{0,40}|["'])${NAME}: ${VALUE}(?=["']|\r?$)`,
+  String.raw`://[^/\s:@]{0,256}:(?<value>[^/\s]{1,1024})@`,
+  String.raw`\b(?:[Aa]uthorization: (?:[A-Za-z]{1,12} )?|Bearer )(?<value>[\w.~+/=-]{8,4096})`,
+  // Elsewhere `-p` begins options such as `-print` and `-p8080:80`.
+  String.raw`\b(?:mysql\w{0,8}|mariadb[\w-]{0,8}|7z[az]?|(?:un)?rar)${LATER_IN_COMMAND}-p${VALUE}`,
+  String.raw`\b(?:sshpass|mongo\w{0,8}|login)(?:${LATER_IN_COMMAND}|\s)-p ?${VALUE}`,
+  String.raw`\bredis-cli${LATER_IN_COMMAND}-a ${VALUE}`,
+  String.raw`\bcurl${LATER_IN_COMMAND}(?:-u ?|--user[ =])["']?[^\s:]{0,256}:${VALUE}`,
+  String.raw`(?<![\w-])(?<value>(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|AIza|A[KS]IA)[\w-]{16,512})`,
+  String.raw`(?<![\w-])(?<value>eyJ[\w-]{8,4096}\.[\w-]{8,8192}\.[\w-]{8,4096})`,
+  String.raw`PRIVATE KEY(?: BLOCK)?-----(?<value>(?:[^-]|-(?!-)){16,16384})`,
+];
+/** A variable's name or a switch is no secret, and often is the very cause of an error. */
+const HARMLESS = /^(\$\{?[A-Za-z_]\w*\}?|\$\(.*|true|false|yes|no|none|null)$/i;
+const HOLDS_PATH = /(FILE|PATH|DIR|SOCK)$/i;
+/** A shorter secret is masked only where it is given, since it would match ordinary text. */
+const SHORTEST_REPEATED = 4;
+
+interface Found {
+  start: number;
+  value: string;
+}
+
+function isSecretName(name: string): boolean {
+  const plain = name.replace(/[.-]/g, "_");
+  return (looksSecret(plain) || /_PWD?$/i.test(plain)) && !HOLDS_PATH.test(plain);
+}
+
+function secretsShownIn(text: string): Found[] {
+  const found: Found[] = [];
+  for (const pattern of PATTERNS) {
+    for (const { groups: { name, value = "" } = {}, indices } of text.matchAll(new RegExp(pattern, "dgm"))) {
+      const bare = value.replace(/^["']|["']$/g, "");
+      if (!bare || HARMLESS.test(bare) || (name !== undefined && !isSecretName(name))) continue;
+      found.push({ start: (indices?.groups?.value?.[0] ?? 0) + value.indexOf(bare), value: bare });
+    }
+  }
+  return found.sort((a, b) => a.start - b.start);
+}
+
+/** The runner's masking, and besides it the secrets that give themselves away by how they are written. */
+export class TextMasker {
+  private readonly typed: Masker;
+
+  /** A secret in any of `commands` is masked wherever else it appears. */
+  constructor(
+    readonly known: Masker,
+    commands: string[],
+  ) {
+    const values = commands.flatMap(secretsShownIn).flatMap(({ value }) => [value, value.replace(/\\(.)/g, "$1")]);
+    this.typed = new Masker(values.filter((value) => value.length >= SHORTEST_REPEATED));
+  }
+
+  /** Also removes colour codes, which can split a secret. */
+  mask(raw: string): string {
+    const text = this.known.mask(stripVTControlCharacters(raw));
+    let masked = "";
+    let done = 0;
+    for (const { start, value } of secretsShownIn(text)) {
+      if (start >= done) masked += text.slice(done, start) + MASK;
+      done = Math.max(done, start + value.length);
+    }
+    return this.typed.mask(masked + text.slice(done));
+  }
+}

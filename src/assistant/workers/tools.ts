@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { messageOf } from "../../base/errors.js";
+import { oneLine } from "../../base/text.js";
+import { StructuredTool } from "../../plan/tool.js";
+import { shownOutput } from "../context.js";
+import type { TextMasker } from "../secrets.js";
+import type { Worker, WorkerContext } from "./worker.js";
+
+export const WORKER_LIMITS = { timeoutMs: 10_000, tokenMax: 2000 };
+
+export interface WorkerSurroundings extends Omit<WorkerContext, "signal" | "mask"> {
+  masker: TextMasker;
+  /** Hears what each worker is about to do. */
+  onProgress(text: string): void;
+}
+
+/** A worker as a tool of the plan engine: announced, held to its limits, and masked. */
+export function toolOf(name: string, worker: Worker, surroundings: WorkerSurroundings, limits = WORKER_LIMITS): StructuredTool {
+  const { masker } = surroundings;
+  const mask = (text: string): string => masker.mask(text);
+  return new StructuredTool({
+    name,
+    description: worker.description,
+    schema: worker.schema,
+    async func(input, run) {
+      surroundings.onProgress(oneLine(mask([name, ...Object.values(input)].join(" ")), 100));
+      const signal = AbortSignal.any([run.signal, AbortSignal.timeout(limits.timeoutMs)]);
+      const lines = await Promise.race([
+        worker.gather(input, { ...surroundings, mask, signal }).catch((error: unknown) => [messageOf(error)]),
+        once(signal, "abort").then(() => [`No result within ${limits.timeoutMs / 1000} s.`]),
+      ]);
+      return shownOutput(lines.join("\n"), masker, limits.tokenMax);
+    },
+  }) as unknown as StructuredTool;
+}
