@@ -31,7 +31,10 @@ function withoutMiddle(text: string): string {
 /** Output as a person would have seen it, within `tokenMax`. It is masked before any cut can split a secret. */
 export async function shownOutput(output: string, masker: TextMasker, tokenMax: number): Promise<string> {
   const { renderOutput } = await import("../shell/output/render.js");
-  const shown = await renderOutput(masker.mask(withoutMiddle(output)), { masker: masker.known, tokenMax: Math.ceil(tokenMax) });
+  const shown = await renderOutput(masker.mask(withoutMiddle(output)), {
+    masker: masker.known,
+    tokenMax: Math.ceil(tokenMax),
+  });
   // Carriage returns and backspaces may only now have put a secret together.
   return masker.mask(shown).trimEnd();
 }
@@ -47,8 +50,14 @@ export async function describeSituation(situation: Situation, masker: TextMasker
   const describeCommand = async (record: CommandRecord): Promise<string> => {
     const { command, status, folder, output } = record;
     const inFocus = record === focus && !piped;
-    const text = command ? brief(command, inFocus ? SHARES.listing : SHARES.command) : "(the same again, or a command kept out of history)";
-    const facts = [`exit ${status}`, folder !== cwd && `in ${brief(folder, SHARES.command)}`, output === undefined && "output unknown"];
+    const text = command
+      ? brief(command, inFocus ? SHARES.listing : SHARES.command)
+      : "(the same again, or a command kept out of history)";
+    const facts = [
+      `exit ${status}`,
+      folder !== cwd && `in ${brief(folder, SHARES.command)}`,
+      output === undefined && "output unknown",
+    ];
     const share = inFocus ? SHARES.focus : SHARES.otherOutput / (piped ? 4 : 1);
     const shown = output && (await shownOutput(output, masker, tokenMax * share));
     return [`$ ${text}`, shown, `[${facts.filter(Boolean).join(", ")}]`].filter(Boolean).join("\n");

@@ -37,12 +37,20 @@ function chainsTaking(turn: Turn): { planner: Planner; executor: Executor } {
 
 export async function deepMode(inquiry: Inquiry, options: DeepOptions): Promise<Mode> {
   const { masker, usersWords } = inquiry;
-  const tools = Array.from(await loadWorkers(), ([name, worker]) => toolOf(name, worker, { ...options, masker, usersWords }));
+  const tools = Array.from(await loadWorkers(), ([name, worker]) =>
+    toolOf(name, worker, { ...options, masker, usersWords }),
+  );
   const workers = await describeTools(tools);
 
   const promptAfter = (rounds: number, context: string): Prompt => {
-    const advice = rounds ? "If the findings are enough, answer now, with no JSON." : "Use them unless no fact could help.";
-    return promptFor(inquiry, context, rounds < ROUNDS_MAX ? fill(GATHER, { workers, advice }) : "Answer now from the findings.");
+    const advice = rounds
+      ? "If the findings are enough, answer now, with no JSON."
+      : "Use them unless no fact could help.";
+    return promptFor(
+      inquiry,
+      context,
+      rounds < ROUNDS_MAX ? fill(GATHER, { workers, advice }) : "Answer now from the findings.",
+    );
   };
 
   const answer = async (consult: Consult): Promise<Answer> => {
@@ -51,13 +59,18 @@ export async function deepMode(inquiry: Inquiry, options: DeepOptions): Promise<
     const turn: Turn = async (run, rejection) => {
       const findings = rounds ? masker.mask(run.describe()) : "";
       const context = [inquiry.context, findings, rejection].filter(Boolean).join("\n\n");
-      const { message, stop } = await consult(promptAfter(rounds, context), (reply) => !MAY_BE_PLAN.test(withoutReasoning(reply)));
+      const { message, stop } = await consult(
+        promptAfter(rounds, context),
+        (reply) => !MAY_BE_PLAN.test(withoutReasoning(reply)),
+      );
       last = { context, cutOff: stop === "length" };
       const text = withoutReasoning(message.text);
       const plan = PLAN.test(text) ? parsePlan(text) : { answer: text };
       if ("answer" in plan) return plan;
       if (rounds++ === ROUNDS_MAX) {
-        throw new NaisysError(`The model gave no answer after ${ROUNDS_MAX} rounds of workers. Ask something narrower.`);
+        throw new NaisysError(
+          `The model gave no answer after ${ROUNDS_MAX} rounds of workers. Ask something narrower.`,
+        );
       }
       // A step that lacks either would cost a model call of its own. This way its fault is reported with the findings.
       return { steps: plan.steps.slice(0, WORKERS_PER_ROUND).map((step) => ({ tool: step.text, input: {}, ...step })) };

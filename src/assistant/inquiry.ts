@@ -68,7 +68,11 @@ export async function prepareInquiry(asking: Asking): Promise<Inquiry> {
   }
   const shell = (files.hooked && variables.NAISYS_TERMINAL_SHELL) || basename(variables.SHELL ?? "sh");
   const focus = asking.question || commands.at(-1) === failure ? commands.at(-1) : failure;
-  const context = await describeSituation({ cwd, shell, commands, focus, piped }, masker, tokensLeft / (continues ? 2 : 1));
+  const context = await describeSituation(
+    { cwd, shell, commands, focus, piped },
+    masker,
+    tokensLeft / (continues ? 2 : 1),
+  );
   const written = [...earlier.map((exchange) => exchange.question), ...commands.map(({ command }) => command)];
   return {
     question,

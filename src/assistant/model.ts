@@ -25,7 +25,11 @@ export class NoPrivateModelError extends UsageError {
 }
 
 /** A hosted model only if it is named. `auto` names none. */
-export async function chooseModel(named: string | undefined, { variables, cwd }: Environment, onNotice: (text: string) => void): Promise<Model | undefined> {
+export async function chooseModel(
+  named: string | undefined,
+  { variables, cwd }: Environment,
+  onNotice: (text: string) => void,
+): Promise<Model | undefined> {
   const name = named ?? variables.NAISYS_ASK_MODEL ?? "auto";
   const settings = { variables, contextTokens: WINDOW_TOKENS, directory: cwd, onNotice };
   return name.trim().toLowerCase() === "auto" ? resolvePrivateModel(settings) : resolveModel(name, settings);
@@ -37,7 +41,11 @@ export interface Caller {
 }
 
 /** Calls through the spending gate. The daily limit is shared by all terminals; a free model needs no database. */
-export async function openCaller(model: Model, environment: Environment, onNotice: (text: string) => void): Promise<Caller> {
+export async function openCaller(
+  model: Model,
+  environment: Environment,
+  onNotice: (text: string) => void,
+): Promise<Caller> {
   const { variables, dataFolder, masker } = environment;
   const dollars = Number(variables.NAISYS_ASK_DAILY_DOLLARS ?? DAILY_DOLLARS);
   if (!Number.isFinite(dollars) || dollars < 0) {
@@ -46,9 +54,18 @@ export async function openCaller(model: Model, environment: Environment, onNotic
   const isFree = model.worstCost({ inputTokens: WINDOW_TOKENS, outputTokens: WINDOW_TOKENS, cached: false }) === 0;
   const store = isFree
     ? undefined
-    : await (await import("../store/open.js")).openStore({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice });
+    : await (await import("../store/open.js")).openStore({
+        dataFolder,
+        databaseUrl: variables.NAISYS_DATABASE_URL,
+        onNotice,
+      });
   const ledger = store?.spending.ledger(ACCOUNT) ?? new MemoryLedger();
-  const gate = new Gate({ ledger, limit: () => ({ amount: toNanodollars(dollars), windowMs: DAY_MS }), masker, onNotice });
+  const gate = new Gate({
+    ledger,
+    limit: () => ({ amount: toNanodollars(dollars), windowMs: DAY_MS }),
+    masker,
+    onNotice,
+  });
   return {
     complete: (request, onAttempt) =>
       gate.complete({ model, purpose: "ask", request, retries: RETRIES, onAttempt }).catch((error: unknown) => {

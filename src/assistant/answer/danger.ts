@@ -1,10 +1,14 @@
 const ARGUMENTS = String.raw`\b[^;|&\n]*`;
-const command = (names: string, rest = ""): RegExp => new RegExp(String.raw`(^|[\s;|&(\x60/\\"'])(${names})(?![\w./-])${rest}`);
+const command = (names: string, rest = ""): RegExp =>
+  new RegExp(String.raw`(^|[\s;|&(\x60/\\"'])(${names})(?![\w./-])${rest}`);
 
 const DANGERS: [RegExp, string][] = [
   [command("rm|shred|unlink|truncate"), "deletes data"],
   [command("find|rsync", String.raw`${ARGUMENTS}\s--?delete`), "deletes files"],
-  [command(String.raw`mkfs(\.\w+)?|mkswap|wipefs|blkdiscard|[sc]?fdisk(?! -l)|s?gdisk|parted|[lvp][vg]remove`), "can erase a disk"],
+  [
+    command(String.raw`mkfs(\.\w+)?|mkswap|wipefs|blkdiscard|[sc]?fdisk(?! -l)|s?gdisk|parted|[lvp][vg]remove`),
+    "can erase a disk",
+  ],
   [command("dd", String.raw`${ARGUMENTS}\sof=`), "overwrites a file or disk"],
   [
     command(
@@ -13,15 +17,24 @@ const DANGERS: [RegExp, string][] = [
     ),
     "discards work in git",
   ],
-  [command("chmod|chown|chgrp", String.raw`${ARGUMENTS}\s(-\w*R|--recursive)`), "changes permissions throughout a folder"],
+  [
+    command("chmod|chown|chgrp", String.raw`${ARGUMENTS}\s(-\w*R|--recursive)`),
+    "changes permissions throughout a folder",
+  ],
   [command("kill|pkill|killall|shutdown|reboot|poweroff|halt"), "stops programs or the machine"],
   [
-    command("docker|podman|kubectl|terraform|helm|aws|gcloud|apt|apt-get|dnf|yum", String.raw`${ARGUMENTS}\s(prune|rmi|delete|destroy|purge|(auto)?remove|uninstall|down -v)`),
+    command(
+      "docker|podman|kubectl|terraform|helm|aws|gcloud|apt|apt-get|dnf|yum",
+      String.raw`${ARGUMENTS}\s(prune|rmi|delete|destroy|purge|(auto)?remove|uninstall|down -v)`,
+    ),
     "removes software, resources or their data",
   ],
   [command("userdel|dropdb|crontab -r"), "deletes data"],
   [/\b(drop\s+(table|database|schema)|delete\s+from|truncate\s+table|flushall)\b/i, "deletes from a database"],
-  [/\b(curl|wget)\b.*\|\s*(sudo\s+(-\S+\s+)*)?(\w*sh|python3?)\b|\wsh\b.*[<$]\((curl|wget)\b/, "runs code from the network"],
+  [
+    /\b(curl|wget)\b.*\|\s*(sudo\s+(-\S+\s+)*)?(\w*sh|python3?)\b|\wsh\b.*[<$]\((curl|wget)\b/,
+    "runs code from the network",
+  ],
   [command("sed|perl", String.raw`${ARGUMENTS}\s(-[a-zA-Z]*i|--in-place)`), "rewrites files in place"],
   [/(?<![>=-])>(?![>&=(])\|?\s*(?!\/dev\/(null|std|tty))[^\s>]/, "overwrites a file"],
 ];

@@ -47,8 +47,7 @@ if status is-interactive
             command naisys ask --offer -- $line </dev/tty
             test $status -eq 127; and fish_command_not_found (string split -n ' ' -- $line)
         end
-        # In private mode fish keeps no history, so nothing is kept here.
-        if string match -q ' *' -- $line; or test -n "$fish_private_mode"
+        if string match -q ' *' -- $line
             __naisys_write '' '' ''
         else if set -q __naisys_folder; and test -n "$line"
             __naisys_write $code $__naisys_folder $line

@@ -64,12 +64,15 @@ export async function readElf(path: string, size: number): Promise<Elf | undefin
   const entries = dynamic ? await rows(dynamic.offset, dynamic.length, 2 * word) : [];
   const end = entries.findIndex((row) => number(row, 0, word) === TAG.end);
   const values = (...tags: number[]): number[] =>
-    entries.slice(0, Math.max(0, end)).flatMap((row) => (tags.includes(number(row, 0, word)) ? number(row, word, word) : []));
+    entries
+      .slice(0, Math.max(0, end))
+      .flatMap((row) => (tags.includes(number(row, 0, word)) ? number(row, word, word) : []));
   const [address = 0] = values(TAG.strings);
   const holder = segments.findLast((one) => one.type === SEGMENT.load && one.address <= address);
   const strings = async (...tags: number[]): Promise<string[]> => {
     const found: string[] = [];
-    if (holder) for (const at of values(...tags)) found.push(await stringAt(address - holder.address + holder.offset + at));
+    if (holder)
+      for (const at of values(...tags)) found.push(await stringAt(address - holder.address + holder.offset + at));
     return found.filter(Boolean);
   };
 

@@ -18,7 +18,10 @@ export const permits = (path: string, mode: number): Promise<boolean> =>
   );
 
 export function absolutePath(path: string, { cwd, home }: { cwd: string; home: string }): string {
-  return resolve(cwd, path.replace(/^~(?=\/|$)/, () => home));
+  return resolve(
+    cwd,
+    path.replace(/^~(?=\/|$)/, () => home),
+  );
 }
 
 /** Only for regular files. Not blocking guards against one that has just become a pipe. */
@@ -51,7 +54,9 @@ export async function describePath(path: string): Promise<{ stats: Stats; lines:
     throw new Error(target ? `${path} is a broken link: ${target} does not exist.` : `${path} does not exist.`);
   });
   const rights = { read: constants.R_OK, write: constants.W_OK, execute: constants.X_OK };
-  const may = Object.entries(rights).map(async ([name, mode]) => `${name} ${(await permits(path, mode)) ? "yes" : "NO"}`);
+  const may = Object.entries(rights).map(
+    async ([name, mode]) => `${name} ${(await permits(path, mode)) ? "yes" : "NO"}`,
+  );
   const owner = `${await accountName("/etc/passwd", stats.uid)}:${await accountName("/etc/group", stats.gid)}`;
   const lines = [
     `${path}: ${target ? `link to ${target}, a ` : ""}${kindOf(stats)}, modified ${stats.mtime.toISOString()}`,

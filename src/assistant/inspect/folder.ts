@@ -45,7 +45,8 @@ export async function describeBiggest(root: string, device: number): Promise<str
   };
   const walk = async (): Promise<boolean> => {
     for (const folder of queue) {
-      const entries = await opendir(folder, { bufferSize: BATCH }).catch(() => void unreadable++);
+      const entries = await opendir(folder, { bufferSize: BATCH }).catch(() => undefined);
+      if (!entries) unreadable++;
       const batch: Promise<void>[] = [];
       for await (const { name } of entries ?? []) {
         if (batch.push(measure(join(folder, name))) === BATCH) await Promise.all(batch.splice(0));

@@ -14,7 +14,9 @@ function addressOf(hex: string): string {
 export async function listeningPorts(): Promise<string[]> {
   const tables = await Promise.all(["tcp", "tcp6"].map((name) => readSystemFile(`/proc/net/${name}`)));
   const rows = tables.join("").matchAll(/^ *\d+: (\w+):(\w+) \S+ 0A /gm);
-  return [...new Set(Array.from(rows, ([, address = "", port = ""]) => `${addressOf(address)}:${Number.parseInt(port, 16)}`))];
+  return [
+    ...new Set(Array.from(rows, ([, address = "", port = ""]) => `${addressOf(address)}:${Number.parseInt(port, 16)}`)),
+  ];
 }
 
 export async function routes(): Promise<string[]> {

@@ -23,15 +23,21 @@ export interface Target {
 /** The host and ports in an address from a model, as far as the user's own words name them. */
 export function namedTarget(address: string, usersWords: string): Target | undefined {
   const authority = address.trim().replace(/^\w+:\/\/([^/@]*@)?|[/?#].*$/g, "");
-  const [, written = "", port] = isIPv6(authority) ? ["", authority] : (/^\[?(.*?)\]?(?::(\d+))?$/.exec(authority) ?? []);
+  const [, written = "", port] = isIPv6(authority)
+    ? ["", authority]
+    : (/^\[?(.*?)\]?(?::(\d+))?$/.exec(authority) ?? []);
   const host = written.toLowerCase();
   if (!/^[\w.-]+$/.test(host) && !isIPv6(host)) return undefined;
   const edge = isIPv6(host) ? ":" : "";
-  const mention = new RegExp(`(?<![\\w.${edge}-])${host.replaceAll(".", "\\.")}(?![\\w${edge}-]|\\.\\w)\\]?(?::(\\d+))?`, "gi");
+  const mention = new RegExp(
+    `(?<![\\w.${edge}-])${host.replaceAll(".", "\\.")}(?![\\w${edge}-]|\\.\\w)\\]?(?::(\\d+))?`,
+    "gi",
+  );
   const mentions = [...usersWords.matchAll(mention)];
   if (!mentions.length) return undefined;
   const usual = /\b(ssh|scp|sftp)\b|git@/.test(usersWords) ? [...WEB_PORTS, SSH_PORT] : WEB_PORTS;
-  const isNamed = port !== undefined && (usual.includes(Number(port)) || new RegExp(`(?<![\\d.])${port}(?!\\d)`).test(usersWords));
+  const isNamed =
+    port !== undefined && (usual.includes(Number(port)) || new RegExp(`(?<![\\d.])${port}(?!\\d)`).test(usersWords));
   const named = isNamed ? [Number(port)] : mentions.flatMap(([, given]) => (given ? Number(given) : []));
   const ports = [...new Set(named.length ? named : usual)].filter((one) => one > 0 && one < 65_536);
   return { host, ports: ports.slice(0, PORTS_MAX) };

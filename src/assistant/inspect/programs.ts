@@ -22,6 +22,8 @@ export async function outputOf(name: string, args: string[], variables: Variable
   // Outside any project, whose settings could make a version manager fetch or run something.
   const options = { cwd: "/", env: variables, timeout: TIMEOUT_MS, killSignal: "SIGKILL" } as const;
   return new Promise((resolve) => {
-    execFile(program, args, options, (error, stdout, stderr) => resolve(error ? "" : (stdout || stderr).trim())).stdin?.end();
+    execFile(program, args, options, (error, stdout, stderr) =>
+      resolve(error ? "" : (stdout || stderr).trim()),
+    ).stdin?.end();
   });
 }

@@ -63,7 +63,9 @@ export async function runRecordedShell(shell: ShellName, program: string, variab
     process.on("SIGHUP", hangUp).on("SIGTERM", hangUp);
     stdin.on("error", hangUp);
     stdout.on("error", hangUp);
-    return await new Promise((resolve) => child.onExit(({ exitCode, signal }) => resolve(signal ? 128 + signal : exitCode)));
+    return await new Promise((resolve) =>
+      child.onExit(({ exitCode, signal }) => resolve(signal ? 128 + signal : exitCode)),
+    );
   } finally {
     server.close();
     rmSync(folder, { recursive: true, force: true });

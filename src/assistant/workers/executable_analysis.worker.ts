@@ -34,18 +34,22 @@ async function describeScript(text: string, context: WorkerContext): Promise<str
   }
   lines.push(`Interpreter line: #!${shebang.trim()}`);
   if (before) lines.push("Problem: #! is not the very first two bytes, so the kernel ignores it.");
-  if (shebang.endsWith("\r")) lines.push("Problem: that line ends in CRLF, and the carriage return is read as part of it.");
+  if (shebang.endsWith("\r"))
+    lines.push("Problem: that line ends in CRLF, and the carriage return is read as part of it.");
 
   const [interpreter = "", ...words] = shebang.trim().split(/\s+/);
   if (!(await permits(absolutePath(interpreter, context), constants.X_OK))) {
     const elsewhere = await findProgram(basename(interpreter), context.variables);
-    lines.push(`Problem: the interpreter ${interpreter} does not exist or cannot be run.${elsewhere ? ` There is ${elsewhere}.` : ""}`);
+    lines.push(
+      `Problem: the interpreter ${interpreter} does not exist or cannot be run.${elsewhere ? ` There is ${elsewhere}.` : ""}`,
+    );
   }
   const name = basename(interpreter) === "env" ? words.find((word) => !/^-|=/.test(word)) : undefined;
   if (name && !name.includes("/")) {
     const found = await findProgram(name, context.variables);
     lines.push(found ? `${name} is ${found}` : `Problem: ${name} is not on the PATH.`);
-    if (words.length > 1 && !words[0]?.startsWith("-S")) lines.push("Problem: without -S, env gets all its arguments as one name.");
+    if (words.length > 1 && !words[0]?.startsWith("-S"))
+      lines.push("Problem: without -S, env gets all its arguments as one name.");
   }
   return lines;
 }
@@ -58,11 +62,14 @@ async function describeProgram(path: string, size: number, context: WorkerContex
   const head = await readPart(path, 0, HEAD_BYTES);
   // An installer may be a script with an archive at its end.
   const format = head.subarray(0, 2).toString() === "#!" ? undefined : binaryFormatOf(head);
-  return format ? [`Format: ${format}; this machine runs ${type()} on ${machine()}.`] : describeScript(head.toString(), context);
+  return format
+    ? [`Format: ${format}; this machine runs ${type()} on ${machine()}.`]
+    : describeScript(head.toString(), context);
 }
 
 export default defineWorker({
-  description: "Why a program or script may not run: mode, architecture, interpreter, libraries, mount. Takes a path or a command's name.",
+  description:
+    "Why a program or script may not run: mode, architecture, interpreter, libraries, mount. Takes a path or a command's name.",
   schema: z.object({ path: z.string() }),
   async gather(input, context) {
     const here = absolutePath(input.path, context);

@@ -24,7 +24,8 @@ async function describeContent(path: string, context: WorkerContext): Promise<st
 }
 
 export default defineWorker({
-  description: "A file's type, size, permissions, line endings and first lines; or a folder's entries and biggest files.",
+  description:
+    "A file's type, size, permissions, line endings and first lines; or a folder's entries and biggest files.",
   schema: z.object({ path: z.string() }),
   async gather(input, context) {
     const path = absolutePath(input.path, context);

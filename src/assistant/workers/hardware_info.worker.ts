@@ -14,7 +14,9 @@ async function describeDisk(folder: string): Promise<string[]> {
   const disk = await statfs(folder).catch(() => undefined);
   if (!disk?.blocks || !(await stat(folder)).isDirectory()) return [];
   const inodes = disk.files ? `, ${Math.round(100 - (100 * disk.ffree) / disk.files)}% of inodes used` : "";
-  return [`Disk of ${folder}: ${formatBytes(disk.bavail * disk.bsize)} free of ${formatBytes(disk.blocks * disk.bsize)}${inodes}`];
+  return [
+    `Disk of ${folder}: ${formatBytes(disk.bavail * disk.bsize)} free of ${formatBytes(disk.blocks * disk.bsize)}${inodes}`,
+  ];
 }
 
 async function describeCard(slot: string): Promise<string[]> {
@@ -29,10 +31,18 @@ export default defineWorker({
   description: "CPU, load, memory, free disk space, GPU.",
   schema: z.object({}),
   async gather(_input, { cwd, variables }) {
-    const mounted = (await readMounts()).filter(({ device, type }) => device.startsWith("/dev/") && type !== "squashfs");
-    const disks = await Promise.all([...new Set([cwd, "/", "/tmp", ...mounted.map(({ folder }) => folder)])].map(describeDisk));
+    const mounted = (await readMounts()).filter(
+      ({ device, type }) => device.startsWith("/dev/") && type !== "squashfs",
+    );
+    const disks = await Promise.all(
+      [...new Set([cwd, "/", "/tmp", ...mounted.map(({ folder }) => folder)])].map(describeDisk),
+    );
     const cards = (await Promise.all((await readdir(PCI).catch(() => [])).map(describeCard))).flat();
-    const nvidia = await outputOf("nvidia-smi", ["--query-gpu=name,memory.total,memory.used,driver_version", "--format=csv"], variables);
+    const nvidia = await outputOf(
+      "nvidia-smi",
+      ["--query-gpu=name,memory.total,memory.used,driver_version", "--format=csv"],
+      variables,
+    );
     const limit = process.constrainedMemory();
     const [, swap = 0] = /^SwapTotal:\s*(\d+)/m.exec(await readSystemFile("/proc/meminfo")) ?? [];
     return [

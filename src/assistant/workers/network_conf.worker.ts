@@ -11,7 +11,8 @@ async function describeHost(address: string, usersWords: string): Promise<string
 }
 
 export default defineWorker({
-  description: "Interfaces, routes, DNS servers and listening ports. Given a host or host:port that the user named, tries to reach it.",
+  description:
+    "Interfaces, routes, DNS servers and listening ports. Given a host or host:port that the user named, tries to reach it.",
   schema: z.object({ host: z.optional(z.nullable(z.string())) }),
   async gather({ host }, { usersWords, variables }) {
     const list = (title: string, items: string[]): string => `${title}: ${items.join(", ") || "none"}`;

@@ -20,7 +20,9 @@ export default defineWorker({
       [system, libc].filter(Boolean).join(", "),
       `Package managers: ${PACKAGE_MANAGERS.filter((_, index) => managers[index]).join(", ") || "none known"}`,
       `PATH: ${variables.PATH ?? "unset"}`,
-      ...VERSIONED.map((name, index) => `${name}: ${versions[index]?.split("\n", 1)[0] || "absent, or gave no version"}`),
+      ...VERSIONED.map(
+        (name, index) => `${name}: ${versions[index]?.split("\n", 1)[0] || "absent, or gave no version"}`,
+      ),
     ];
   },
 });

@@ -15,7 +15,12 @@ export interface WorkerSurroundings extends Omit<WorkerContext, "signal" | "mask
 }
 
 /** A worker as a tool of the plan engine: announced, held to its limits, and masked. */
-export function toolOf(name: string, worker: Worker, surroundings: WorkerSurroundings, limits = WORKER_LIMITS): StructuredTool {
+export function toolOf(
+  name: string,
+  worker: Worker,
+  surroundings: WorkerSurroundings,
+  limits = WORKER_LIMITS,
+): StructuredTool {
   const { masker } = surroundings;
   const mask = (text: string): string => masker.mask(text);
   return new StructuredTool({

@@ -43,7 +43,10 @@ export async function ask(words: string[], options: AskOptions): Promise<void> {
   const { signal } = interruption;
   const onProgress = (text: string): void => notice(`· ${text}`);
   const deepOptions = { cwd, home, variables, onProgress, signal, findingsTokenMax: tokens("findings") };
-  const mode = choice === "deep" ? await (await import("../../assistant/deep.js")).deepMode(inquiry, deepOptions) : quickMode(inquiry);
+  const mode =
+    choice === "deep"
+      ? await (await import("../../assistant/deep.js")).deepMode(inquiry, deepOptions)
+      : quickMode(inquiry);
   if (options.showContext) return showPrompt(mode.firstPrompt);
   if (!model) throw new NoPrivateModelError();
 
@@ -71,7 +74,11 @@ function showPrompt({ system, messages }: Prompt): void {
   process.stdout.write(printable(parts.join("")));
 }
 
-async function printAnswer(mode: Mode, caller: Caller, limits: { signal: AbortSignal; maxOutputTokens: number }): Promise<Answer> {
+async function printAnswer(
+  mode: Mode,
+  caller: Caller,
+  limits: { signal: AbortSignal; maxOutputTokens: number },
+): Promise<Answer> {
   const printer = await openPrinter();
   let answer: Answer | undefined;
   try {

@@ -11,7 +11,10 @@ export function notice(text: string): void {
 export async function openPrinter(): Promise<AnswerPrinter> {
   const write = (text: string): void => void process.stdout.write(text);
   if (!process.stdout.isTTY) return new AnswerPrinter(write, () => (text) => text);
-  const [{ Chalk }, { MarkdownStream }] = await Promise.all([import("chalk"), import("../../assistant/answer/markdown.js")]);
+  const [{ Chalk }, { MarkdownStream }] = await Promise.all([
+    import("chalk"),
+    import("../../assistant/answer/markdown.js"),
+  ]);
   const chalk = new Chalk(process.env.NO_COLOR ? { level: 0 } : {});
   return new AnswerPrinter(write, () => {
     const stream = new MarkdownStream(chalk);
