@@ -55,15 +55,13 @@ export class StoredLease<Event extends { type: string }> implements Lease<Event>
     private readonly engine: Engine,
     private readonly username: string,
     epoch: number,
-    /** Runs writes one after another. */
-    private readonly inTurn: Engine["write"],
     readonly movedFrom?: string,
   ) {
     this.hold = { key: keyOf(username), epoch };
   }
 
   commit(change: Change<Event>): Promise<Entry<Event>[]> {
-    return this.inTurn(() => this.apply(change));
+    return this.engine.write(() => this.apply(change), this.hold.key);
   }
 
   ledger(account: string): Ledger {
@@ -72,12 +70,12 @@ export class StoredLease<Event extends { type: string }> implements Lease<Event>
 
   release(): Promise<void> {
     const { hold, engine } = this;
-    return this.inTurn(function* () {
+    return engine.write(function* () {
       yield* lockAgent(hold.key);
       if (!(yield* letGo(hold)).length) return;
       yield* writeOff(yield* selectOpenOfLease({ lease: hold.key }), engine.now());
       yield* announce({ kind: "journal" });
-    });
+    }, hold.key);
   }
 
   private *apply({ events = [], status, profile, deliveredMail, obeyedOrders }: Change<Event>): Steps<Entry<Event>[]> {

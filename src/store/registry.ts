@@ -6,7 +6,6 @@ import { selectOpenOfLease, writeOff } from "./reservations.js";
 import { announce, type Engine, living, type Steps } from "./sql/engine.js";
 import { query } from "./sql/query.js";
 import { keyOf } from "./sql/tables.js";
-import { Turns } from "./turns.js";
 import type { AgentProfile, AgentRecord, AgentStatus, Registry } from "./types.js";
 
 type Place = { holder: number | null; host: string | null; pid: number | null };
@@ -84,7 +83,6 @@ function* enrol(profile: AgentProfile, now: number): Steps<void> {
 }
 
 export function createRegistry<Event extends { type: string }>(engine: Engine): Registry<Event> {
-  const turns = new Turns();
   return {
     register: (profiles) =>
       engine.write(function* () {
@@ -109,8 +107,7 @@ export function createRegistry<Event extends { type: string }>(engine: Engine): 
       const { username } = profile;
       const key = keyOf(username);
       const here = { holder: await engine.holder(), host: hostname(), pid: process.pid };
-      const inTurn: Engine["write"] = (work) => turns.take(key, () => engine.write(work));
-      return inTurn(function* () {
+      return engine.write(function* () {
         const { running, host, pid } = yield* locate(key);
         if (running && !takeOver) {
           throw new UsageError(
@@ -123,8 +120,8 @@ export function createRegistry<Event extends { type: string }>(engine: Engine): 
         yield* writeOff(yield* selectOpenOfLease({ lease: key }), now);
         yield* deleteStops({ agent: key });
         yield* announce({ kind: "journal" });
-        return new StoredLease<Event>(engine, username, epoch, inTurn, host && host !== here.host ? host : undefined);
-      });
+        return new StoredLease<Event>(engine, username, epoch, host && host !== here.host ? host : undefined);
+      }, key);
     },
   };
 }

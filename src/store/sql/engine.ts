@@ -32,8 +32,8 @@ export interface Engine {
   /** The words in which migrations differ. */
   readonly schemaWords: { generatedId: string; clustered: string };
   read<Result>(work: Work<Result>): Promise<Result>;
-  /** One transaction, applied exactly once. */
-  write<Result>(work: Work<Result>): Promise<Result>;
+  /** One transaction, applied exactly once. Those in one `lane` are applied in the order of the calls. */
+  write<Result>(work: Work<Result>, lane?: string): Promise<Result>;
   /** A transaction that is safe to repeat, and needs no table to exist. */
   upgrade(work: Work<void>): Promise<void>;
   /** A number that stands for this store among the `living` until it closes or its process dies. */

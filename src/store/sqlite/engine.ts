@@ -67,8 +67,8 @@ export class SqliteEngine implements Engine {
     return this.persist(() => this.perform(work));
   }
 
-  write<Result>(work: Work<Result>): Promise<Result> {
-    return this.persist(() => this.transaction(() => this.perform(work)));
+  write<Result>(work: Work<Result>, lane?: string): Promise<Result> {
+    return this.persist(() => this.transaction(() => this.perform(work)), lane);
   }
 
   upgrade(work: Work<void>): Promise<void> {
@@ -94,7 +94,7 @@ export class SqliteEngine implements Engine {
     this.db.close();
   }
 
-  private persist<Result>(attempt: () => Result): Promise<Result> {
+  private persist<Result>(attempt: () => Result, lane?: string): Promise<Result> {
     return this.patience.persist(() => {
       try {
         // Even the settings can meet another process's lock.
@@ -104,7 +104,7 @@ export class SqliteEngine implements Engine {
       } catch (error) {
         throw explain(error, this.name);
       }
-    });
+    }, lane);
   }
 
   private transaction<Result>(body: () => Result): Result {
