@@ -1,6 +1,7 @@
 import { NaisysError } from "../base/errors.js";
 import { shellQuote } from "../base/text.js";
 import type { BashEvent } from "./events.js";
+import { followsJob, startsJob } from "./jobs.js";
 import { markTime, type ProcessInfo, processInfo } from "./processes.js";
 import { Session } from "./session.js";
 import { StateTracker } from "./state.js";
@@ -10,13 +11,15 @@ import type { ShellOptions, ShellState } from "./types.js";
 export interface Command {
   readonly id: number;
   readonly isNew: (info: ProcessInfo) => boolean;
+  /** Output on the terminal for jobs counts as its own. */
+  readonly ownsJobOutput: boolean;
   /** Bash has read all of it, so a signal can no longer cut it in two. */
   began: boolean;
   status?: number;
 }
 
 export interface BashListener {
-  output(chunk: Buffer): void;
+  output(chunk: Buffer, from: "command" | "background"): void;
   /** Something that a caller may be waiting for has happened. */
   change(): void;
 }
@@ -45,7 +48,6 @@ export class Bash {
   private phase: "new" | "restoring" | "ready" = "new";
   private lastId = 0;
   private command?: Command;
-  private childFaults?: number;
   private startupOutput = "";
 
   constructor(
@@ -69,9 +71,14 @@ export class Bash {
   /** The report is a line of its own, as Ctrl-C abandons the rest of the line that bash is running. */
   run(text: string): Command {
     const id = ++this.lastId;
-    this.command = { id, isNew: markTime(), began: false };
+    const forJob = startsJob(text);
+    const { terminal, jobTerminal, device } = this.session;
+    this.command = { id, isNew: markTime(), ownsJobOutput: forJob || followsJob(text), began: false };
+    terminal.hurry(true);
+    jobTerminal.hurry(this.command.ownsJobOutput);
+    const streams = `0<>${device} 1>&${forJob ? 58 : 0} 2>&1 58>&- 59>&-`;
     // Bash lets `set -e` and ERR traps work inside `builtin eval` even on the left of `&&`, unlike inside `eval`.
-    const evaluate = `\\builtin eval -- ${oneWord(text)} 0<>${this.session.device} 1>&0 2>&0 59>&-`;
+    const evaluate = `\\builtin eval -- ${oneWord(text)} ${streams}`;
     this.session.send(`${quietly(`\\__naisys_begin ${id}`)}; ${quietly(evaluate)}`, this.report(id));
     return this.command;
   }
@@ -81,15 +88,17 @@ export class Bash {
     if (this.command && this.ready) this.session.send(this.report(this.command.id));
   }
 
+  /** A bash that can no longer open the terminal, as after `set -r`, gives no report and so is replaced. */
   private report(id: number): string {
-    return quietly(`\\__naisys_report ${id}`);
+    return quietly(`\\__naisys_report ${id} 0<>${this.session.device}`);
   }
 
   private openSession(): Session {
     return new Session(this.options, {
-      output: (chunk) => {
+      output: (chunk, source) => {
         if (this.phase === "new") this.startupOutput = (this.startupOutput + chunk.toString()).slice(-300);
-        this.listener.output(chunk);
+        const isOwn = this.command && (source === "terminal" || this.command.ownsJobOutput);
+        this.listener.output(chunk, isOwn ? "command" : "background");
       },
       event: (event) => {
         this.handle(event);
@@ -105,7 +114,6 @@ export class Bash {
 
   private start(): void {
     this.phase = "new";
-    this.childFaults = undefined;
     this.session.send("start", `eval ${oneWord(this.session.setup)}`, this.report(++this.lastId));
   }
 
@@ -145,20 +153,19 @@ export class Bash {
   }
 
   private finish(status: number): void {
-    const { terminal } = this.session;
-    terminal.drain();
+    const { terminal, jobTerminal } = this.session;
+    for (const each of this.command?.ownsJobOutput ? [terminal, jobTerminal] : [terminal]) {
+      each.drain();
+      each.hurry(false);
+    }
     terminal.discardInput();
     if (this.command) this.command.status = status;
     this.command = undefined;
   }
 
-  /** Runs while the model thinks. Only a child can have left the terminal's modes changed. */
+  /** Runs while the model thinks. */
   private tidy(): void {
-    const childFaults = processInfo(this.pid)?.childFaults;
-    const untouched =
-      childFaults !== undefined && childFaults === (this.childFaults ?? (this.restarted ? -1 : childFaults));
-    this.childFaults = childFaults;
-    if (!untouched) this.session.send(quietly("\\__naisys_reset"));
+    this.session.send(quietly("\\__naisys_reset"));
     const bin = shellQuote(this.session.builtins.bin);
     if (this.tracker.lostBuiltins) this.session.send(quietly(`\\builtin export PATH="\${PATH:+$PATH:}"${bin}`));
   }

@@ -7,6 +7,7 @@ import { fill, shellQuote } from "../base/text.js";
 import script from "./builtin.sh";
 import { fifoStream, openFifo, readNow } from "./fifo.js";
 import { parseStat } from "./processes.js";
+import { SYSTEM_PATH } from "./system.js";
 import type { BuiltinAnswer, ShellOptions } from "./types.js";
 
 const MOST_MEGABYTES = 16;
@@ -75,7 +76,7 @@ export class BuiltinServer {
     this.exchange = join(folder, "exchange");
     for (const path of [this.bin, this.exchange]) mkdirSync(path, { mode: 0o700 });
     const source = fill(script, {
-      path: shellQuote(`/usr/bin:/bin:${options.variables.PATH ?? ""}`),
+      path: shellQuote(`${SYSTEM_PATH}:${options.variables.PATH ?? ""}`),
       exchange: shellQuote(this.exchange),
       calls: shellQuote(join(folder, "calls")),
     });
@@ -147,11 +148,12 @@ export class BuiltinServer {
     };
     const [name = "", cwd = "", source, stat, ...args] = (await request("arguments")).split("\0").slice(0, -1);
     if (!this.options.builtins.names.includes(name)) throw new Error(`${name}: no such built-in command`);
-    const caller = stat ? parseStat(stat) : undefined;
+    const caller = parseStat(stat ?? "");
+    const inForeground = !stat || (caller.group === caller.foregroundGroup && !caller.detached);
 
     let holding = false;
     const hold = (wanted: boolean): void => {
-      const next = wanted && !signal.aborted && !answer.destroyed && caller?.group === caller?.foregroundGroup;
+      const next = wanted && !signal.aborted && !answer.destroyed && inForeground;
       this.inForeground += Number(next) - Number(holding);
       holding = next;
       this.onChange();
@@ -165,6 +167,8 @@ export class BuiltinServer {
     };
     answer.on("close", () => hold(false));
     hold(true);
-    return this.options.builtins.run({ name, args, cwd, readInput, signal }).finally(() => hold(false));
+    // sh knows no folder when its own has been deleted.
+    const call = { name, args, cwd: cwd.startsWith("/") ? cwd : this.options.cwd, readInput, signal };
+    return this.options.builtins.run(call).finally(() => hold(false));
   }
 }

@@ -15,7 +15,7 @@ export class Display {
   lastActive = 0;
   private background?: Recorder;
   private backgroundIsNew = false;
-  private readonly ending = Buffer.alloc(TAIL_BYTES, "\n");
+  private readonly ending = Buffer.alloc(TAIL_BYTES, "\r");
 
   constructor(
     private readonly options: ShellOptions,
@@ -44,7 +44,7 @@ export class Display {
 
   /** A command or a reply has gone in, so an earlier prompt no longer stands. */
   noteInput(): void {
-    this.ending.fill("\n");
+    this.ending.fill("\r");
     this.lastActive = performance.now();
   }
 

@@ -1,10 +1,11 @@
-# The first process on the terminal. Usage: launch.sh FOLDER SPILL_FOLDER PROGRAM [ARGUMENT…]
+# The first process on the terminal. Usage: launch FOLDER SPILL_FOLDER JOB_TERMINAL PROGRAM [ARGUMENT…]
 # It makes the FIFOs, leaves a watcher behind, and becomes PROGRAM.
-naisys_folder=$1 naisys_spill=$2 naisys_path=$PATH
-shift 2
-PATH=/usr/bin:/bin:$PATH
+naisys_folder=$1 naisys_spill=$2 naisys_jobs=$3 naisys_path=$PATH
+shift 3
+PATH={path}:$PATH
 
 remove_files() {
+  chmod -R u+rwX "$naisys_folder"
   rm -rf "$naisys_folder"
   rm -f "$naisys_spill"/*
   rmdir "$naisys_spill"
@@ -20,7 +21,6 @@ signal_session() {
 
 trap 'remove_files; exit' HUP
 mkfifo -m 600 "$naisys_folder/commands" "$naisys_folder/events" "$naisys_folder/calls" "$naisys_folder/lifeline" || exit
-stty {modes}
 printf '\006'
 exec 3<"$naisys_folder/lifeline"
 
@@ -39,4 +39,4 @@ trap '' HUP INT QUIT TERM TSTP TTIN TTOU
 trap - HUP INT QUIT TERM TSTP TTIN TTOU
 
 PATH=$naisys_path
-exec "$@" 3<&- 4<"$naisys_folder/commands" 5>"$naisys_folder/events"
+exec "$@" 3<&- 4<"$naisys_folder/commands" 5>"$naisys_folder/events" 6<>"$naisys_jobs"

@@ -11,8 +11,8 @@ export interface ProcessInfo {
   terminal: number;
   /** The group that its terminal listens to. */
   foregroundGroup: number;
-  /** Grows whenever it reaps a child. */
-  childFaults: number;
+  /** It ignores SIGINT and SIGQUIT, as what a script starts with `&` does. */
+  detached: boolean;
   /** Hundredths of a second since boot. */
   started: number;
 }
@@ -44,7 +44,7 @@ export function parseStat(stat: string): ProcessInfo {
     session: at(3),
     terminal: at(4),
     foregroundGroup: at(5),
-    childFaults: at(8),
+    detached: (at(30) & 0b110) === 0b110,
     started: at(19),
   };
 }
@@ -69,12 +69,12 @@ function allProcesses(): ProcessInfo[] {
 }
 
 /** Where there is no /proc. Its terminal stands in for a process's session, and its id for when it started. */
-export function processesByPs(terminalPath: string, session: number): ProcessInfo[] {
+function processesByPs(terminalPath: string, session: number): ProcessInfo[] {
   const columns = ["pid", "ppid", "pgid", "tpgid"].flatMap((column) => ["-o", `${column}=`]);
   const lines = ps(["-t", terminalPath.replace("/dev/", ""), ...columns]).split("\n");
   return lines.filter(Boolean).map((line) => {
     const [pid = 0, parent = 0, group = 0, foregroundGroup = 0] = line.trim().split(/\s+/).map(Number);
-    return { pid, parent, group, foregroundGroup, session, state: "S", terminal: 0, childFaults: 0, started: 0 };
+    return { pid, parent, group, foregroundGroup, session, state: "S", terminal: 0, detached: false, started: 0 };
   });
 }
 

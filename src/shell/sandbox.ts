@@ -1,7 +1,11 @@
 import { execFile } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, UsageError } from "../base/errors.js";
-import { mountArguments } from "./mounts.js";
+import landlockScript from "./landlock.txt";
+import { mountArguments, planMounts } from "./mounts.js";
+import { SYSTEM_PATH } from "./system.js";
 import type { Sandbox, SandboxPolicy } from "./types.js";
 
 /** No `--new-session`: the shell needs its terminal, which is the agent's own and not the user's. */
@@ -31,25 +35,39 @@ function explain(error: unknown): string {
   return `The sandbox could not start (${said}).\nIt needs user namespaces: where AppArmor restricts them, as on Ubuntu, install apparmor-profiles and enable its bwrap-userns-restrict profile; in a container, allow them. Or remove \`sandbox\` from the agent file.`;
 }
 
+function findProgram(name: string, searchPath: string): string | undefined {
+  const folders = `${SYSTEM_PATH}:${searchPath}`.split(":").filter((folder) => folder.startsWith("/"));
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
 /** Throws a UsageError where bubblewrap is absent or not allowed to work. */
 export async function createSandbox(policy: SandboxPolicy, variables: Variables): Promise<Sandbox> {
+  const searchPath = variables.PATH ?? "";
+  const bubblewrap = findProgram("bwrap", searchPath) ?? "bwrap";
+  const perl = findProgram("perl", "");
+  const guard = perl ? [perl, "-e", landlockScript.replace(/^\s*#.*\n/gm, ""), "--"] : [];
+  for (const folder of policy.writable) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+  const planned = planMounts(policy, searchPath);
+
   const sandbox: Sandbox = {
     network: policy.network,
     wrap: (program, args, cwd, extra) => ({
-      program: "bwrap",
+      program: bubblewrap,
       args: [
-        ...ISOLATION,
-        ...(policy.network ? ["--share-net"] : []),
-        ...mountArguments(policy, variables.PATH ?? "", extra),
-        ...UNSET.flatMap((name) => ["--unsetenv", name]),
-        ...["--chdir", cwd, "--", program, ...args],
-      ],
+        ISOLATION,
+        policy.network ? ["--share-net"] : [],
+        mountArguments(planned, policy.hidden, extra),
+        UNSET.flatMap((name) => ["--unsetenv", name]),
+        ["--setenv", "PERL_BADLANG", "0", "--chdir", cwd, "--", ...guard, program, ...args],
+      ].flat(),
     }),
   };
-  const { program, args } = sandbox.wrap("/bin/sh", ["-c", ":"], "/");
-  await promisify(execFile)(program, args, { env: { PATH: variables.PATH } }).catch((error: unknown) => {
+  try {
+    const { program, args } = sandbox.wrap("/bin/sh", ["-c", ":"], "/");
+    await promisify(execFile)(program, args);
+  } catch (error) {
     throw new UsageError(explain(error));
-  });
+  }
   return sandbox;
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fstatSync, mkdirSync, mkdtempSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, mkdtempSync, type Stats, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -12,6 +12,7 @@ import keeperScript from "./keeper.sh";
 import launchScript from "./launch.sh";
 import { type ProcessInfo, sessionProcesses, signalAll } from "./processes.js";
 import setupScript from "./setup.bash";
+import { removeFolder, SYSTEM_PATH } from "./system.js";
 import { MODES, Terminal } from "./terminal.js";
 import type { ShellOptions } from "./types.js";
 
@@ -20,7 +21,7 @@ const FIFOS_MADE = 6;
 const GRACE_MS = 1000;
 
 export interface SessionListener {
-  output(chunk: Buffer): void;
+  output(chunk: Buffer, source: "terminal" | "jobTerminal"): void;
   event(event: BashEvent): void;
   /** A built-in command took or gave up the foreground. */
   change(): void;
@@ -31,6 +32,8 @@ export interface SessionListener {
 /** One terminal, with the processes, FIFOs and built-in commands that belong to it. It outlives any one bash. */
 export class Session {
   readonly terminal: Terminal;
+  /** Takes the output of commands that start jobs, which tells it apart from that of later commands. */
+  readonly jobTerminal: Terminal;
   readonly builtins: BuiltinServer;
   readonly leader: number;
   /** The terminal's path as bash sees it. */
@@ -45,7 +48,7 @@ export class Session {
   private closing?: Promise<void>;
 
   constructor(
-    options: ShellOptions,
+    private readonly options: ShellOptions,
     private readonly listener: SessionListener,
   ) {
     const { spillFolder, sandbox } = options;
@@ -63,19 +66,22 @@ export class Session {
 
     // As files, so that `ps` shows short lines and `pkill -f` finds no stray words in them.
     const [launch, keeper] = [join(folder, "launch"), join(folder, "keeper")];
-    writeFileSync(launch, fill(launchScript, { modes: MODES }), { mode: 0o600 });
+    writeFileSync(launch, fill(launchScript, { path: SYSTEM_PATH }), { mode: 0o600 });
     writeFileSync(keeper, keeperScript, { mode: 0o600 });
     const direct = { program: "/bin/sh", args: [keeper, this.nonce] };
     const reach = { readOnly: [spillFolder], writable: [exchange] };
     const { program, args } = sandbox?.wrap(direct.program, direct.args, "/", reach) ?? direct;
+    this.jobTerminal = Terminal.open((chunk) => listener.output(chunk, "jobTerminal"));
     const { terminal, pid } = Terminal.spawn(
       {
         program: "/bin/sh",
-        args: [launch, folder, spillFolder, program, ...args],
+        args: [launch, folder, spillFolder, this.jobTerminal.path, program, ...args],
         variables: prepareEnvironment(options, folder, bin),
-        onExit: (status) => this.closing ?? listener.lost(status),
+        onExit: (status) => {
+          if (!this.closing) listener.lost(status);
+        },
       },
-      (chunk) => (!this.channels && chunk.includes(FIFOS_MADE) ? this.connect() : listener.output(chunk)),
+      (chunk) => (!this.channels && chunk.includes(FIFOS_MADE) ? this.connect() : listener.output(chunk, "terminal")),
     );
     this.terminal = terminal;
     this.leader = pid;
@@ -120,23 +126,26 @@ export class Session {
   private async end(): Promise<void> {
     this.builtins.close();
     // The leader's group has only our own helpers. Its watcher stays till the end, in case the runner does not.
-    const others = (): number[] => this.processes().flatMap(({ pid, group }) => (group === this.leader ? [] : pid));
+    // Nothing can outlive a sandbox, so what left the session is asked to end too.
+    const others = (): number[] =>
+      this.processes(this.options.sandbox !== undefined).flatMap(({ pid, group }) =>
+        group === this.leader ? [] : pid,
+      );
     let left = others();
     signalAll(left, "SIGHUP", "SIGTERM", "SIGCONT");
     this.channels?.commands.destroy();
-    for (
-      let pause = 1, waited = 0;
-      left.length > 0 && waited < 2 * GRACE_MS;
-      waited += pause, pause = Math.min(2 * pause, 50)
-    ) {
+    for (let waited = 0; left.length > 0 && waited < 2 * GRACE_MS; ) {
+      const pause = Math.min(waited + 1, 50);
       await delay(pause);
+      waited += pause;
       left = others();
       if (waited >= GRACE_MS) signalAll(left, "SIGKILL");
     }
     signalAll([-this.leader], "SIGKILL");
     this.terminal.close();
+    this.jobTerminal.close();
     this.channels?.events.destroy();
     if (this.channels) closeSync(this.channels.lifeline);
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+    removeFolder(this.folder);
   }
 }

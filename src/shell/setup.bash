@@ -1,10 +1,10 @@
 # Bash's own stdin is the FIFO of commands and its own output is discarded, so prompts, traces and traps show nothing
-# between commands. Events go to descriptor 59, which is closed while a command runs.
-exec 59>&5 5>&-
+# between commands. Events go to descriptor 59, and 58 is the terminal for jobs; commands see neither.
+exec 59>&5 58>&6 5>&- 6>&-
 unset HISTFILE MAILCHECK TMOUT
 export SHELL=$BASH
 
-# Both keep $? as they found it.
+# These keep $? as they found it.
 __naisys_begin() {
   builtin set -- "$1" "$?"
   builtin printf '\0%s\0began\0%s\0' {nonce} "$1" >&59
@@ -12,16 +12,23 @@ __naisys_begin() {
 }
 __naisys_report() {
   builtin set +e -m -- "$1" "$?"
-  builtin printf '\0%s\0ended\0%s\0%s\0%s\0' {nonce} "$1" "$2" "${PWD-}" >&59
+  builtin printf '\0%s\0ended\0%s\0%s\0' {nonce} "$1" "$2" >&59
+  builtin pwd >&59
+  builtin printf '\0' >&59
   builtin declare -px >&59
   builtin printf '\0' >&59
   builtin declare -f >&59
   builtin printf '\0' >&59
   builtin return "$2"
 }
+# Only a child can have changed the terminal's modes, and the count of children's page faults tells if there was one.
 __naisys_reset() {
-  builtin set -- "$?"
-  builtin command -p stty {modes} </dev/tty
+  builtin set -- "$?" "${__naisys_stat[10]-none}"
+  IFS=' ' builtin read -ra __naisys_stat </proc/self/stat
+  if [[ ${__naisys_stat[10]-} != "$2" ]]; then
+    builtin command -p stty {modes} </dev/tty
+    IFS=' ' builtin read -ra __naisys_stat </proc/self/stat
+  fi
   builtin return "$1"
 }
 readonly -f __naisys_begin __naisys_report __naisys_reset

@@ -1,13 +1,16 @@
-import { rmSync } from "node:fs";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import { oneLine } from "../base/text.js";
+import { Alarm } from "./alarm.js";
 import { Bash, type Command } from "./bash.js";
 import { Display } from "./display.js";
+import { listJobs } from "./jobs.js";
 import { inPieces, type Keystroke, parseKeys } from "./keys.js";
 import { killCommand } from "./kill.js";
-import { commandLine, innermostPid, processInfo } from "./processes.js";
+import { processInfo } from "./processes.js";
+import { removeFolder } from "./system.js";
 import type { Outcome, RunOptions, Shell, ShellOptions, ShellResult, ShellState } from "./types.js";
-import { Alarm, type Asker, watch } from "./watch.js";
+import { whoReads } from "./waiting.js";
+import { type Asker, type Limits, watch } from "./watch.js";
 
 const LONGEST_BARE_WAIT_SECONDS = 300;
 const WAIT = /^wait(?:\s+(\d*\.?\d+)\s*s?)?$/;
@@ -35,7 +38,7 @@ class BashShell implements Shell {
   constructor(private readonly options: ShellOptions) {
     this.display = new Display(options, (bytes) => this.running && this.bash.session.terminal.type(bytes));
     this.bash = new Bash(options, {
-      output: (chunk) => (this.running ? this.display.write(chunk) : this.display.writeBackground(chunk)),
+      output: (chunk, from) => (from === "command" ? this.display.write(chunk) : this.display.writeBackground(chunk)),
       change: () => this.alarm.ring(),
     });
   }
@@ -78,7 +81,7 @@ class BashShell implements Shell {
       return Math.min(Math.max(first, 1) * 2 ** ++current.bareWaits, Math.max(first, LONGEST_BARE_WAIT_SECONDS));
     };
     const timeoutSeconds = wait[1] ? Number(wait[1]) : (options.timeoutSeconds ?? backedOff());
-    return this.follow(current, { ...options, timeoutSeconds }, current.asker !== undefined);
+    return this.follow(current, { ...options, timeoutSeconds }, { promptIsKnown: current.asker !== undefined });
   }
 
   async hidesInput(): Promise<boolean> {
@@ -88,15 +91,8 @@ class BashShell implements Shell {
 
   async jobs(): Promise<string[]> {
     await this.until(() => this.bash.ready);
-    const { session, pid: shell } = this.bash;
-    const all = session.processes();
-    const { parent: keeper, foregroundGroup } = all.find(({ pid }) => pid === shell) ?? {};
-    const jobs = all.filter(
-      ({ pid, group }) => group !== session.leader && pid !== shell && pid !== keeper && group !== foregroundGroup,
-    );
-    return jobs
-      .filter(({ parent }) => !jobs.some(({ pid }) => pid === parent))
-      .map(({ pid }) => `${oneLine(this.options.masker.mask(commandLine(pid)), 200)} (pid ${innermostPid(pid)})`);
+    const { masker } = this.options;
+    return listJobs(this.bash).map(({ pid, command }) => `${oneLine(masker.mask(command), 200)} (pid ${pid})`);
   }
 
   close(): Promise<void> {
@@ -104,7 +100,7 @@ class BashShell implements Shell {
       if (this.current) this.current.command.status ??= HUNG_UP;
       this.alarm.ring();
       this.display.close();
-      rmSync(this.options.spillFolder, { recursive: true, force: true });
+      removeFolder(this.options.spillFolder);
     }));
   }
 
@@ -129,9 +125,7 @@ class BashShell implements Shell {
     const modes = await terminal.modes();
     await nextTurn();
 
-    // The next program in the command, or a nested shell, must not get what was meant for this one.
-    const askerPid = current.asker?.pid;
-    if (!this.running || (askerPid !== undefined && !processInfo(askerPid))) {
+    if (!this.running || this.askerHasGone(current)) {
       const hidden = typed.length > 0 && (await current.echoWasOff);
       return { ...(await this.follow(current, options)), unsent: true, ...(hidden && { hiddenInput: true }) };
     }
@@ -142,13 +136,20 @@ class BashShell implements Shell {
     }
     this.display.noteInput();
     current.bareWaits = 0;
-    const result = await this.follow(current, options);
+    const editingLine = current.asker !== undefined && strokes.every(({ bytes }) => !/[\r\n\x03\x04]/.test(bytes));
+    const result = await this.follow(current, options, { editingLine });
     // A line editor turns echo off and shows the text itself.
     const shown = !modes.canonical && typed.every((piece) => result.output.includes(piece));
     return modes.echo || shown || typed.length === 0 ? result : { ...result, hiddenInput: true };
   }
 
-  private async follow(current: Current, options: RunOptions, promptIsKnown = false): Promise<ShellResult> {
+  /** The next program in the command, which may be a shell, must not get what was meant for this one. */
+  private askerHasGone({ asker }: Current): boolean {
+    if (asker?.pid === undefined) return false;
+    return !processInfo(asker.pid) || (whoReads(this.bash.pid).pid ?? asker.pid) !== asker.pid;
+  }
+
+  private async follow(current: Current, options: RunOptions, hints: Partial<Limits> = {}): Promise<ShellResult> {
     const { bash, display, alarm } = this;
     const { command } = current;
     const { signal, timeoutSeconds = this.options.commandTimeoutSeconds } = options;
@@ -156,10 +157,10 @@ class BashShell implements Shell {
     signal?.addEventListener("abort", wake);
     current.asker = await watch(
       { bash, command, display, alarm },
-      { timeoutMs: timeoutSeconds * 1000, signal, promptIsKnown },
+      { timeoutMs: timeoutSeconds * 1000, signal, ...hints },
     );
     signal?.removeEventListener("abort", wake);
-    if (signal?.aborted && !this.closing) {
+    if (signal?.aborted && this.running && !this.closing) {
       await this.until(() => command.began || !this.running);
       await killCommand(command, bash);
       await this.until(() => !this.running);
@@ -187,6 +188,6 @@ class BashShell implements Shell {
 
 /** Resolves as soon as bash is on its way; the first `run` waits for it. */
 export async function startShell(options: ShellOptions): Promise<Shell> {
-  rmSync(options.spillFolder, { recursive: true, force: true });
+  removeFolder(options.spillFolder);
   return new BashShell(options);
 }

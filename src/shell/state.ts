@@ -78,7 +78,7 @@ export class StateTracker {
       steps.push({ source: `\\builtin eval ${shellQuote(definition)}`, secret: this.holdsSecret(definition) });
     }
 
-    const cwd = snapshot.cwd.startsWith("/") ? decode(snapshot.cwd) : this.complete.cwd;
+    const cwd = snapshot.cwd.startsWith("/") ? decode(snapshot.cwd).replace(/\n$/, "") : this.complete.cwd;
     const sourceOf = (chosen: typeof steps): string => chosen.map((step) => step.source).join("\n");
     this.complete = { cwd, setup: sourceOf(steps) };
     const next = {

@@ -1,17 +1,17 @@
 import { type Stats, statSync } from "node:fs";
 import { readProc } from "./processes.js";
 
-type Call = "read" | "select" | "pselect" | "poll" | "ppoll" | "epoll" | "epoll2" | "sleep";
+type Call = "read" | "select" | "pselect" | "poll" | "ppoll" | "epoll" | "epoll2" | "sleep" | "futex";
 
 // biome-ignore format: a table
 const CALLS: Partial<Record<string, Record<number, Call>>> = {
   x64: {
     0: "read", 19: "read", 275: "read", 23: "select", 270: "pselect", 7: "poll", 271: "ppoll",
-    232: "epoll", 281: "epoll", 441: "epoll2", 35: "sleep", 230: "sleep",
+    232: "epoll", 281: "epoll", 441: "epoll2", 35: "sleep", 230: "sleep", 202: "futex",
   },
   arm64: {
     63: "read", 65: "read", 76: "read", 72: "pselect", 73: "ppoll",
-    22: "epoll", 441: "epoll2", 101: "sleep", 115: "sleep",
+    22: "epoll", 441: "epoll2", 101: "sleep", 115: "sleep", 98: "futex",
   },
 };
 const MOST_DESCRIPTORS = 1024;
@@ -19,8 +19,8 @@ const MOST_DESCRIPTORS = 1024;
 const READABLE = 1;
 
 export type Activity =
-  /** `working`: on a processor, or in a timed sleep. `unknown`: the kernel will not say. */
-  { kind: "working" | "blocked" | "unknown" } | { kind: "reading"; descriptors: number[]; timeoutMs: number };
+  /** `working`: on a processor, or in a timed sleep. `parked`: until another thread wakes it. */
+  { kind: "working" | "parked" | "blocked" | "unknown" } | { kind: "reading"; descriptors: number[]; timeoutMs: number };
 
 /** What a thread, named as `PID/task/TID`, is doing now. */
 export function activityOf(thread: string): Activity {
@@ -45,6 +45,8 @@ export function activityOf(thread: string): Activity {
     descriptors.length ? { kind: "reading", descriptors, timeoutMs } : { kind: "working" };
 
   switch (call) {
+    case "futex":
+      return { kind: fourth ? "blocked" : "parked" };
     case "read":
       return reading([Number(first)], Infinity);
     case "select":

@@ -6,6 +6,7 @@ import { dirname, resolve } from "node:path";
 import { ReadStream } from "node:tty";
 import { promisify } from "node:util";
 import { readNow } from "./fifo.js";
+import { SYSTEM_PATH } from "./system.js";
 
 export const COLUMNS = 120;
 export const ROWS = 40;
@@ -14,7 +15,9 @@ export const MODES = `sane -onlcr -ixon iutf8 rows ${ROWS} cols ${COLUMNS}`;
 
 /** More than the kernel holds for one terminal, so a drain ends even under endless output. */
 const MOST_BUFFERED_BYTES = 128 * 1024;
-const RETRY_MS = 5;
+const RETRY_MS = 20;
+/** An unhurried terminal rests after this much, so that a job printing without end cannot occupy the runner. */
+const BURST = { bytes: 512 * 1024, restMs: 100 };
 
 export interface Modes {
   echo: boolean;
@@ -51,6 +54,9 @@ export class Terminal {
   private unsent: Buffer = Buffer.alloc(0);
   private retry?: NodeJS.Timeout;
   private typed = false;
+  private hurried = false;
+  private burstBytes = 0;
+  private rest?: NodeJS.Timeout;
 
   /** `onOutput` must not keep its chunk. */
   static spawn(launch: Launch, onOutput: (chunk: Buffer) => void): { terminal: Terminal; pid: number } {
@@ -62,13 +68,27 @@ export class Terminal {
     return { terminal: new Terminal(fd, pty, onOutput), pid };
   }
 
+  /** One that controls no process. */
+  static open(onOutput: (chunk: Buffer) => void): Terminal {
+    const { master, slave, pty } = loadBinding().native.open(COLUMNS, ROWS);
+    const terminal = new Terminal(master, pty, onOutput);
+    closeSync(slave);
+    return terminal;
+  }
+
   private constructor(
     private readonly master: number,
     readonly path: string,
     private readonly onOutput: (chunk: Buffer) => void,
   ) {
     this.slave = openSync(path, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
-    const callback = (length: number): void => onOutput(this.buffer.subarray(0, length));
+    const callback = (length: number): boolean => {
+      onOutput(this.buffer.subarray(0, length));
+      if (this.hurried || (this.burstBytes += length) < BURST.bytes) return true;
+      this.burstBytes = 0;
+      this.rest = setTimeout(() => this.stream.resume(), BURST.restMs);
+      return false;
+    };
     this.stream = new ReadStream(master, { onread: { buffer: this.buffer, callback } } as SocketConstructorOpts);
     this.stream.on("error", () => {}).resume();
   }
@@ -76,6 +96,12 @@ export class Terminal {
   /** Whether typed input still waits for room in the kernel. */
   get typing(): boolean {
     return this.unsent.length > 0;
+  }
+
+  /** Whether someone is waiting for this output. */
+  hurry(hurried: boolean): void {
+    this.hurried = hurried;
+    if (hurried) this.stream.resume();
   }
 
   /** Delivers all that programs have written so far. */
@@ -112,13 +138,16 @@ export class Terminal {
   /** Node cannot ask the kernel for these, so this costs a process. */
   async modes(): Promise<Modes> {
     const args = [process.platform === "linux" ? "-F" : "-f", this.path, "-a"];
-    const settings = await promisify(execFile)("stty", args).catch(() => ({ stdout: "" }));
+    const settings = await promisify(execFile)("stty", args, { env: { PATH: SYSTEM_PATH } }).catch(() => ({
+      stdout: "",
+    }));
     const words = settings.stdout.split(/\s+/);
     return { echo: words.includes("echo"), canonical: words.includes("icanon") };
   }
 
   close(): void {
     clearTimeout(this.retry);
+    clearTimeout(this.rest);
     this.stream.destroy();
     closeSync(this.slave);
   }

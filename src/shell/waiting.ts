@@ -1,9 +1,11 @@
-import { foregroundProcesses, HAS_PROC, threadsOf } from "./processes.js";
-import { activityOf, fileBehind } from "./syscalls.js";
+import { foregroundProcesses, HAS_PROC, type ProcessInfo, threadsOf } from "./processes.js";
+import { type Activity, activityOf, fileBehind } from "./syscalls.js";
 import type { Modes } from "./terminal.js";
 
 /** The device number of /dev/tty. */
 const OWN_TERMINAL = 5 << 8;
+/** That of /dev/ptmx, which a program such as `script` or `sudo` relays. */
+const PTY_MASTER = OWN_TERMINAL + 2;
 /** A program that gives up on the terminal sooner is checking for a key between pieces of work. */
 const SHORTEST_WAIT_MS = 250;
 
@@ -11,42 +13,56 @@ export type Reading =
   /** `only`: nothing but input can move it on. `mainly`: or a long timeout. `also`: it has other things to wait for. */
   { terminal: "only" | "mainly" | "also"; pid: number } | { terminal: "no" | "unknown"; pid?: undefined };
 
+interface Reader {
+  pid: number;
+  timeoutMs: number;
+  /** It waits for something besides the terminal, such as a child, the network or a timer. */
+  distracted: boolean;
+}
+
+function findReader(info: ProcessInfo, activities: Map<string, Activity>, hasChildren: boolean): Reader | undefined {
+  const mainThread = `${info.pid}/task/${info.pid}`;
+  for (const [thread, activity] of activities) {
+    if (activity.kind !== "reading") continue;
+    const { descriptors, timeoutMs } = activity;
+    const files = descriptors.map((descriptor) => fileBehind(thread, descriptor));
+    const devices = files.map((file) => file?.isCharacterDevice() && file.rdev);
+    if (!devices.includes(info.terminal) && !devices.includes(OWN_TERMINAL)) continue;
+    // An event loop always watches a few descriptors of its own, so those alone say nothing.
+    const hasPeers = hasChildren || devices.includes(PTY_MASTER) || files.some((file) => file?.isSocket());
+    const onTheSide = thread !== mainThread && activities.get(mainThread)?.kind !== "parked";
+    return {
+      pid: info.pid,
+      timeoutMs,
+      distracted: onTheSide || (files.length > 1 && (hasPeers || timeoutMs < Infinity)),
+    };
+  }
+  return undefined;
+}
+
 /** Asks the kernel whether the programs in the foreground of this shell's terminal are reading it. */
 export function whoReads(shell: number): Reading {
   if (!HAS_PROC) return { terminal: "unknown" };
   const foreground = foregroundProcesses(shell);
-  let reader: { pid: number; timeoutMs: number; distracted: boolean } | undefined;
-  let working = false;
-  let unknown = false;
-
-  for (const { pid, terminal, state } of foreground) {
-    for (const thread of threadsOf(pid)) {
-      const activity = activityOf(thread);
-      working ||= activity.kind === "working";
-      unknown ||= activity.kind === "unknown" && state === "S";
-      if (activity.kind !== "reading") continue;
-      const files = activity.descriptors.map((descriptor) => fileBehind(thread, descriptor));
-      if (!files.some((file) => file?.isCharacterDevice() && [terminal, OWN_TERMINAL].includes(file.rdev))) continue;
-      const hasChildren = files.length > 1 && foreground.some((other) => other.parent === pid);
-      const hasPeers = files.some(
-        (file) => file?.isSocket() || (file?.isCharacterDevice() && file.rdev === PTY_MASTER),
-      );
-      if (!reader || reader.distracted)
-        reader = {
-          pid,
-          timeoutMs: activity.timeoutMs,
-          distracted: hasChildren || hasPeers || (files.length > 1 && activity.timeoutMs < Infinity),
-        };
-    }
+  const readers: Reader[] = [];
+  const kinds = new Set<Activity["kind"]>();
+  for (const info of foreground) {
+    const activities = new Map(threadsOf(info.pid).map((thread) => [thread, activityOf(thread)]));
+    for (const { kind } of activities.values()) kinds.add(kind === "unknown" && info.state !== "S" ? "working" : kind);
+    const reader = findReader(
+      info,
+      activities,
+      foreground.some(({ parent }) => parent === info.pid),
+    );
+    if (reader) readers.push(reader);
   }
 
-  if (!reader) return { terminal: unknown && !working ? "unknown" : "no" };
-  if (working || reader.distracted || reader.timeoutMs < SHORTEST_WAIT_MS) return { terminal: "also", pid: reader.pid };
-  return { terminal: reader.timeoutMs === Infinity ? "only" : "mainly", pid: reader.pid };
+  const reader = readers.find(({ distracted }) => !distracted) ?? readers[0];
+  if (!reader) return { terminal: kinds.has("unknown") && !kinds.has("working") ? "unknown" : "no" };
+  const { pid, distracted, timeoutMs } = reader;
+  if (distracted || kinds.has("working") || timeoutMs < SHORTEST_WAIT_MS) return { terminal: "also", pid };
+  return { terminal: timeoutMs === Infinity ? "only" : "mainly", pid };
 }
-
-/** The device number of /dev/ptmx, which a program such as `script` or `sudo` relays. */
-const PTY_MASTER = OWN_TERMINAL + 2;
 
 const ESCAPE_SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x1b[ -/]*[0-~]/g;
 
@@ -60,13 +76,24 @@ function lastLine(tail: string): string {
   );
 }
 
+const YES_OR_NO = /[[(]y(es)?\/no?\b.*[\])][\s?:]*$/i;
+const PROMPTS = [
+  YES_OR_NO,
+  /[:?$❯›»λ]\s*$/,
+  /[>#] $|(?<![=#>-])[>#]$/, // but not a progress bar
+  /(?<!\d ?)% $/,
+  /^\(\w+\) $/, // debuggers
+  /^\.\.\. +$/, // Python's further lines
+  /^[?➜] |\? +[[(]/,
+];
+
 /** Whether output ends as a prompt does, and not as `Working...` or a progress bar. */
 export function endsInPrompt(tail: string): boolean {
-  return /([:?>$#❯›»➜λ]|(?<!\d ?)%)\s*$|[\])] $|^\.\.\. +$|^[?➜] |\? +[[(]/.test(lastLine(tail));
+  const line = lastLine(tail);
+  return PROMPTS.some((prompt) => prompt.test(line));
 }
 
 /** For programs that the kernel says nothing of: a prompt with echo or line editing off, or an outright question. */
 export function seemsToAsk(tail: string, modes: Modes): boolean {
-  if (/[[(]y(es)?\/no?\b.*[\])][\s?:]*$/i.test(lastLine(tail))) return true;
-  return endsInPrompt(tail) && !(modes.echo && modes.canonical);
+  return YES_OR_NO.test(lastLine(tail)) || (endsInPrompt(tail) && !(modes.echo && modes.canonical));
 }

@@ -1,3 +1,4 @@
+import type { Alarm } from "./alarm.js";
 import type { Bash, Command } from "./bash.js";
 import type { Display } from "./display.js";
 import { signalAll } from "./processes.js";
@@ -11,21 +12,6 @@ const SLOWEST_CHECK_MS = 50;
 const GUESS_AFTER_MS = 500;
 const LOST_AFTER_MS = 300;
 
-/** Lets one waiter sleep until something happens. */
-export class Alarm {
-  ring = (): void => {};
-
-  sleep(ms = Infinity): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = ms === Infinity ? undefined : setTimeout(resolve, ms);
-      this.ring = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
-  }
-}
-
 export interface Watched {
   bash: Bash;
   command: Command;
@@ -38,6 +24,8 @@ export interface Limits {
   signal?: AbortSignal;
   /** The model knows of the present prompt, so only a new one is news, unless nothing else can happen. */
   promptIsKnown?: boolean;
+  /** Keys went to a prompt without Enter, so it stands until the program ends the line. */
+  editingLine?: boolean;
 }
 
 /** A program that waits for input. Its id is unknown where the kernel will not say. */
@@ -50,10 +38,10 @@ export interface Asker {
 /** Returns when the command ends, the time is up or the signal aborts; or, with the asker, when it waits for input. */
 export async function watch(
   watched: Watched,
-  { timeoutMs, signal, promptIsKnown }: Limits,
+  { timeoutMs, signal, promptIsKnown, editingLine }: Limits,
 ): Promise<Asker | undefined> {
   const { bash, command, display, alarm } = watched;
-  const findAsker = askerFinder(watched);
+  const findAsker = askerFinder(watched, editingLine);
   const revive = reviver(bash);
   const start = performance.now();
   let suspect: { pid?: number; since: number } | undefined;
@@ -87,13 +75,14 @@ export async function watch(
   return undefined;
 }
 
-function askerFinder({ bash, display }: Watched): () => Promise<Asker | undefined> {
+function askerFinder({ bash, display }: Watched, editingLine = false): () => Promise<Asker | undefined> {
   let guess: { at: number; asks: boolean } | undefined;
   return async () => {
     const { terminal, pid } = whoReads(bash.pid);
     const { fullScreen } = display.foreground;
     if (terminal === "only" || terminal === "mainly") return { pid, stuck: terminal === "only" };
-    if (terminal === "also") return fullScreen || endsInPrompt(display.tail) ? { pid } : undefined;
+    const stillOnLine = editingLine && !display.tail.includes("\n");
+    if (terminal === "also") return fullScreen || stillOnLine || endsInPrompt(display.tail) ? { pid } : undefined;
     if (terminal === "no" || performance.now() - display.lastActive < GUESS_AFTER_MS) return undefined;
     if (guess?.at !== display.lastActive) {
       const { lastActive: at, tail } = display;
