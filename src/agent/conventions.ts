@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { parseDocument } from "yaml";
 import { oneLine, printable } from "../base/text.js";
 import { estimateTokens, takeTokens } from "../base/tokens.js";
 import type { Sandbox } from "../shell/types.js";
@@ -31,7 +32,7 @@ export async function readConventions(workingFolder: string, options: Convention
   const files = await readFiles(workingFolder, options.sandbox);
   const budget = Math.min(options.tokenMax * PART_SHARE, PART_TOKENS_MAX);
   const skills = [...files].filter(([path]) => path !== rulesPath);
-  const lines = await Promise.all(skills.map(([path, text]) => describeSkill(path, text)));
+  const lines = skills.map(([path, text]) => describeSkill(path, text));
   return [showRules(rulesPath, files.get(rulesPath) ?? "", budget), listSkills(skillsPath, lines, budget)]
     .filter(Boolean)
     .join("\n\n");
@@ -55,8 +56,7 @@ function showRules(path: string, text: string, budget: number): string {
   return `Follow ${path}:\n${shown}\n[Cut here. Read the rest in that file.]`;
 }
 
-async function describeSkill(path: string, text: string): Promise<string> {
-  const { parseDocument } = await import("yaml");
+function describeSkill(path: string, text: string): string {
   const frontMatter = /^---[ \t]*\n([^]*?)\n---/.exec(text)?.[1] ?? "";
   const document = parseDocument(frontMatter, { schema: "failsafe" });
   const field = (key: string): string | undefined => {

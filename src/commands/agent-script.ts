@@ -2,7 +2,25 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer, text } from "node:stream/consumers";
 import type { AgentServices } from "../agent/builtin.js";
+import { homeFolder } from "../agent/workplace.js";
 import { printable } from "../base/text.js";
+
+export interface Launch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+}
+
+/** How to start a program with the variables, the home and the reach of the agent's shell. */
+export function launchAsAgent(agent: AgentServices, program: string, args: string[], cwd: string): Launch {
+  const HOME = homeFolder(agent.settings.username, agent.environment);
+  return {
+    ...(agent.sandbox?.wrap(program, args, cwd) ?? { program, args }),
+    cwd,
+    env: { ...agent.shellVariables, HOME },
+  };
+}
 
 interface ScriptRun {
   /** Paths among them must be absolute. */
@@ -12,14 +30,13 @@ interface ScriptRun {
 }
 
 /**
- * Runs an sh script with the variables and the reach of the agent's shell. Built-in commands touch files only in this
- * way, so the kernel enforces the sandbox and no check of a path can go stale. Rejects with the script's complaint.
+ * Runs an sh script as the agent. Built-in commands touch files only in this way, so the kernel enforces the sandbox
+ * and no check of a path can go stale. Rejects with the script's complaint.
  */
 export async function runAsAgent(agent: AgentServices, script: string, run: ScriptRun): Promise<Buffer> {
   const { input, signal } = run;
-  const plain = { program: "/bin/sh", args: ["-c", script, "sh", ...run.args] };
-  const { program, args } = agent.sandbox?.wrap(plain.program, plain.args, "/") ?? plain;
-  const child = spawn(program, args, { cwd: "/", env: agent.shellVariables, signal });
+  const { program, args, ...place } = launchAsAgent(agent, "/bin/sh", ["-c", script, "sh", ...run.args], "/");
+  const child = spawn(program, args, { ...place, signal });
   // A script that fails stops reading, and its own message says why.
   child.stdin.on("error", () => {}).end(input);
   const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, "exit")]);

@@ -29,6 +29,12 @@ test("without imageModel it says how to enable it", async () => {
   expect(await (await command(genimg)).refusal("a cat", "cat.png")).toMatch(/imageModel/);
 });
 
+needing("bwrap")("with the sandbox's network off, nothing is sent", async () => {
+  const { refusal, orders } = await painter({ sandbox: { network: false } });
+  expect(await refusal("a cat", "cat.png")).toMatch(/sandbox\.network/);
+  expect(orders).toHaveLength(0);
+});
+
 test("the image is paid for and saved beside the caller, in the format of its extension", async () => {
   const { run, at, orders, ledger } = await painter();
   expect(await run("a cat", "-a $(cat).JPG")).toMatch(/dalle3-1024.*\nSaved .*\(\$0\.030\d\)/);
@@ -70,7 +76,7 @@ test.each([
 });
 
 needing("bwrap")("in a sandbox it writes only where the shell's files last", async () => {
-  const { run, refusal, at, shelf, hidden, orders } = await painter({ sandbox: { network: false } });
+  const { run, refusal, at, shelf, hidden, orders } = await painter({ sandbox: true });
   symlinkSync(join(shelf, "cat.png"), at("link.png"));
   expect(await refusal("a cat", join(shelf, "cat.png"))).toMatch(/cannot be written/);
   expect(await refusal("a cat", "link.png")).toMatch(/cannot be written/);

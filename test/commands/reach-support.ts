@@ -41,7 +41,7 @@ export async function command(factory, { config = {}, env = {}, script = [], mem
   const environment = loadEnvironment({ variables, cwd: scene.folder });
   const base = { username: "smith", shellModel: "local", agentPrompt: "ROLE", spendLimitDollars: 5 };
   const { settings } = defineAgent({ ...base, ...config }, environment);
-  const shellVariables = { ...environment.inheritable, ...settings.shellEnv, HOME: scene.home };
+  const shellVariables = { ...environment.inheritable, ...settings.shellEnv };
   const policy = { writable: [scene.home], readOnly: [shelf, join(ROOT, "node_modules")], hidden: [hidden] };
   const ledger = new MemoryLedger();
   const builtin = factory({

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { extname, isAbsolute } from "node:path";
 import type { AgentServices } from "../../agent/builtin.js";
+import { homeFolder } from "../../agent/workplace.js";
 import { formatDollars, toDollars } from "../../base/money.js";
 import { resolveImageModel } from "../../model/resolve.js";
 import type { ImageModel, ImageRequest } from "../../model/types.js";
@@ -53,8 +54,9 @@ export class Painter {
 
   /** Not normalised: after a symlink, only the system knows where `..` leads. */
   private absolute(path: string, cwd: string): string {
+    const { settings, environment } = this.agent;
     // bash leaves a quoted ~ alone.
-    if (path.startsWith("~/")) return `${this.agent.shellVariables.HOME}${path.slice(1)}`;
+    if (path.startsWith("~/")) return homeFolder(settings.username, environment) + path.slice(1);
     return isAbsolute(path) ? path : `${cwd}/${path.replace(/^\.\//, "")}`;
   }
 }

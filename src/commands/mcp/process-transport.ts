@@ -2,18 +2,12 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../../base/errors.js";
+import type { Launch } from "../agent-script.js";
 
 const MESSAGE_BYTES_MAX = 64 * 2 ** 20;
 const COMPLAINT_LENGTH = 600;
 /** How long after the end of its input a server that still runs gets each signal. */
 const GRACE_MS = { SIGTERM: 250, SIGKILL: 1250 };
-
-interface Launch {
-  program: string;
-  args: string[];
-  cwd: string;
-  env: Record<string, string>;
-}
 
 /**
  * MCP over a child's standard streams. The SDK's own transport adds variables of the runner, and ends only the child,

@@ -11,9 +11,11 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { AgentServices } from "../../agent/builtin.js";
+import { workingFolder } from "../../agent/workplace.js";
 import { oneLine } from "../../base/text.js";
 import { sleep } from "../../base/time.js";
 import type { McpServer } from "../../config/types.js";
+import { launchAsAgent } from "../agent-script.js";
 import { reasonOf, requireNetwork } from "../network.js";
 import { ProcessTransport } from "./process-transport.js";
 
@@ -87,10 +89,9 @@ export class Server {
         return this.handshake(new SSEClientTransport(url, options), "legacy", signal);
       });
     }
-    const cwd = agent.settings.workingDirectory ?? agent.shellVariables.HOME ?? "/";
-    const plain = { program: definition.command, args: definition.args };
-    const command = agent.sandbox?.wrap(plain.program, plain.args, cwd) ?? plain;
-    const launch = { ...command, cwd, env: { ...agent.shellVariables, ...definition.env } };
+    const cwd = workingFolder(agent.settings, agent.environment);
+    const base = launchAsAgent(agent, definition.command, definition.args, cwd);
+    const launch = { ...base, env: { ...base.env, ...definition.env } };
     // Some older servers end or hang when asked for their version, so the old handshake comes first.
     return this.handshake(new ProcessTransport(launch), "legacy", signal).catch((error: unknown) => {
       if (!(error instanceof ProtocolError)) throw error;

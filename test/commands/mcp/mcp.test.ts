@@ -49,6 +49,21 @@ test.each(["stdio", "streamableHttp", "sse"])("list, describe and call over %s",
   expect(await refusal("call", "absent", "{}")).toMatch(/no tool absent/);
 });
 
+test("a server that refuses the old handshake gets the new one", async () => {
+  const script = `const results = {
+    "server/discover": { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } },
+    "tools/list": { tools: [{ name: "hi", inputSchema: { type: "object" } }] },
+  };
+  require("readline").createInterface(process.stdin).on("line", (line) => {
+    const { id, method } = JSON.parse(line);
+    const result = { ...results[method], resultType: "complete", ttlMs: 0, cacheScope: "private" };
+    const error = { code: -32022, message: "Unsupported protocol version" };
+    console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(results[method] ? { result } : { error }) }));
+  });`;
+  const { run } = await toolbox({ modern: { command: process.execPath, args: ["-e", script] } });
+  expect(await run("list")).toMatch(/^hi\(\)/);
+});
+
 test("a server gets the shell's variables and its own, and no key", async () => {
   const { run, scene } = await toolbox({ all: { ...STDIO, env: { OWN: "1" } } }, { shellEnv: { GIVEN: "2" } });
   const printed = await run("call", "get-env");
