@@ -74,6 +74,7 @@ export class Context {
     else if (event.type === "output") this.addOutput(event);
     else if (event.type === "message") {
       if (event.context?.programEnded) this.program = undefined;
+      this.effect = event.context?.effect ?? this.effect;
       if (event.kind !== "notice") this.unseen.push(event.text);
       this.add({ role: "user", text: event.text });
     } else if (event.type === "finished") this.effect = undefined;

@@ -3,7 +3,17 @@ import type { Outcome, ShellState } from "../shell/types.js";
 import type { Store } from "../store/types.js";
 
 /** How a run ended. Each has an exit code. */
-export type EndStatus = "completed" | "failed" | "spend-limit" | "turn-limit" | "time-limit" | "stuck" | "stopped";
+export const END_STATUSES = [
+  "completed",
+  "failed",
+  "spend-limit",
+  "turn-limit",
+  "time-limit",
+  "stuck",
+  "stopped",
+] as const;
+
+export type EndStatus = (typeof END_STATUSES)[number];
 
 export interface Ending {
   status: EndStatus;
@@ -52,6 +62,7 @@ export interface ContextFields {
   /** On `output`. `prompt` follows the text. */
   answers?: Pick<ToolCall, "id" | "name">;
   prompt?: string;
+  /** On `output`, or on a `message` when it was asked for at the debug prompt. */
   effect?: Effect;
   /** On a `message` which says that the model's program is no more. */
   programEnded?: true;

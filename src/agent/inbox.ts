@@ -50,6 +50,11 @@ export class Inbox {
     return this.talks.length;
   }
 
+  /** Whether the next turn would be given something. */
+  get hasNews(): boolean {
+    return this.talks.length > 0 || (this.mail.length > 0 && this.blackoutTurns <= 0);
+  }
+
   /** Resolves when `condition` holds; it is tried again whenever the inbox may have changed. */
   async until(condition: () => boolean, signal: AbortSignal): Promise<void> {
     await this.looking;

@@ -34,13 +34,12 @@ export interface MindOptions {
 /** The model at the shell: which one it is just now, in which format it is asked, and how much it can hold. */
 export class Mind {
   model: Model;
-  private hasAnswered: boolean;
+  private hasAnswered = false;
   private provenLimit = Number.POSITIVE_INFINITY;
   private readonly cacheKey = randomUUID();
 
   constructor(private readonly options: MindOptions) {
     this.model = options.primary;
-    this.hasAnswered = false;
   }
 
   get primary(): Model {
@@ -87,8 +86,13 @@ export class Mind {
     const say = (bytes: Buffer): void => {
       if (bytes.length > 0) transcript.announce({ type: "text", text: bytes.toString() });
     };
-    // In text format the commands are part of the text, and may hold a password.
-    const onText = this.format === "tool" ? (delta: string) => say(words.push(Buffer.from(delta))) : undefined;
+    let quiet = false;
+    const onText = (delta: string): void => {
+      // In text format the command is part of the text. It is shown when it runs, and may be a password.
+      const fence = this.format === "text" ? delta.indexOf("`") : -1;
+      if (!quiet) say(words.push(Buffer.from(fence < 0 ? delta : delta.slice(0, fence))));
+      quiet ||= fence >= 0;
+    };
     try {
       const reply = await gate.complete({
         model,
@@ -98,6 +102,7 @@ export class Mind {
         retries: this.hasAnswered && !canFallBack ? OUTAGE_RETRIES : undefined,
         onAttempt: () => {
           words = masker.stream();
+          quiet = transcript.context.program !== undefined;
           transcript.announce({ type: "thinking" });
         },
       });

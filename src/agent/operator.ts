@@ -1,7 +1,7 @@
 import { oneLine } from "../base/text.js";
 import type { ToolCall } from "../model/types.js";
 import type { RunOptions, Shell, ShellResult } from "../shell/types.js";
-import type { JournalEvent } from "./events.js";
+import type { Effect, JournalEvent } from "./events.js";
 import { hide, hideInReply } from "./hidden-input.js";
 import type { Mind, ReplyEvent } from "./mind.js";
 import type { Step } from "./progress.js";
@@ -23,6 +23,8 @@ export interface OperatorOptions {
   mind: Mind;
   sessions: Sessions;
 }
+
+const ended = ({ kind }: Effect): string => (kind === "complete" ? "task" : "session");
 
 function commandOf({ name, input }: ToolCall): string | undefined {
   return name === "shell" && typeof input?.command === "string" ? input.command : undefined;
@@ -77,8 +79,7 @@ export class Operator {
       steps.push({ command, output: answer.result ? answer.text : "", waited });
       if (signal.aborted) skipping = "interrupted from outside";
       else if (shell.busy) skipping = "an earlier call left a program running";
-      else if (answer.effect)
-        skipping = `an earlier call ended the ${answer.effect.kind === "complete" ? "task" : "session"}`;
+      else if (answer.effect) skipping = `an earlier call ended the ${ended(answer.effect)}`;
       else if (!answer.result || answer.result.unsent) skipping = "an earlier call was not run";
     }
     if (unrecorded.length > 0) await transcript.record(unrecorded);
@@ -110,11 +111,15 @@ export class Operator {
     }
   }
 
+  /** Whether what a person types now should be kept off their screen too. */
+  takesSecret(): Promise<boolean> {
+    return this.options.terminal.takesSecret();
+  }
+
   /** A person's command, or reply to the running program. It stays out of the journal. */
-  async debug(text: string, signal: AbortSignal): Promise<ShellResult> {
-    const { shell, terminal, transcript } = this.options;
-    const options = { signal, keepBackground: true };
-    const result = await (shell.busy ? shell.reply(text, options) : shell.run(text, options));
+  async debug(text: string, options: RunOptions): Promise<ShellResult> {
+    const { terminal, transcript } = this.options;
+    const result = await terminal.pass(text, { ...options, keepBackground: true });
     const stateChange = terminal.stateChange();
     if (stateChange.length > 0) await transcript.record(stateChange);
     if (transcript.context.program !== undefined && result.outcome.state === "exited") {
@@ -123,6 +128,8 @@ export class Operator {
         programEnded: true,
       });
     }
+    const effect = terminal.takeRequested();
+    if (effect) await transcript.tell(`the admin ended the ${ended(effect)}`, { effect });
     return result;
   }
 

@@ -17,7 +17,7 @@ export interface AgentOptions {
   environment: Environment;
   store: AgentStore;
   builtins: BuiltinFactory[];
-  onEvent(event: AgentEvent): void;
+  onEvent: (event: AgentEvent) => void;
   /** Called when it has closed, or could not start. */
   onClose(): void;
   task?: string;

@@ -45,7 +45,10 @@ export class Progress {
 
   afterSteps(steps: Step[]): Judgement {
     this.idleReplies = 0;
-    if (steps.some((step) => step.waited)) return void this.reset();
+    if (steps.some((step) => step.waited)) {
+      this.reset();
+      return undefined;
+    }
     const turn = fingerprint(steps);
     this.sessionHasNews ||=
       !this.seen.has(turn) && steps.some(({ command }) => !/^\s*(endsession|comment)\b/.test(command));

@@ -95,11 +95,10 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const names = [...builtins.keys()];
   const run = (call: BuiltinCall): Promise<BuiltinAnswer> => answerCall(builtins.get(call.name) as Builtin, call);
   const shell = await workplace.startShell({ builtins: { names, run }, restore: resumed?.shell });
-  let builtinsClosed: Promise<unknown> | undefined;
-  const closeBuiltins = async (): Promise<void> =>
-    void (await (builtinsClosed ??= Promise.allSettled(
-      [...builtins.values()].map(async (builtin) => builtin.close?.()),
-    )));
+  const unclosed = [...builtins.values()];
+  const closeBuiltins = async (): Promise<void> => {
+    await Promise.allSettled(unclosed.splice(0).map(async (builtin) => builtin.close?.()));
+  };
   cleanups.push(() => shell.close(), closeBuiltins);
 
   const primary = await models.get(settings.shellModel);

@@ -33,17 +33,30 @@ export class Terminal {
   /** Set by a built-in command, and taken up when the shell hands control back. */
   requested?: Effect;
   private savedState: ShellState;
-  private lastScreen?: string;
+  private last?: ShellResult;
 
   constructor(private readonly options: TerminalOptions) {
     this.savedState = options.shell.state;
   }
 
-  /** Whether `text` would be typed to a program that keeps it off the screen. */
+  /** Whether `text` would be typed to a program that may keep it off the screen. */
   async wouldHide(text: string): Promise<boolean> {
     const { shell } = this.options;
     if (!shell.busy || isProgramControl(text)) return false;
-    return (this.lastScreen === undefined || asksForSecret(this.lastScreen)) && shell.hidesInput();
+    return (!this.last?.screen || asksForSecret(this.last.output)) && shell.hidesInput();
+  }
+
+  /** A REPL has echo off too, and shows input by itself. Its prompt tells it from a question for a secret. */
+  async takesSecret(): Promise<boolean> {
+    const lastLine = this.last?.output.split("\n").at(-1) ?? "";
+    return (asksForSecret(lastLine) || !/([>$#%=]|\.\.\.)\s*$/.test(lastLine)) && this.wouldHide("");
+  }
+
+  /** Hands `text` to bash or, if one is running, to its program. */
+  async pass(text: string, options: RunOptions): Promise<ShellResult> {
+    const { shell } = this.options;
+    this.last = await (shell.busy ? shell.reply(text, options) : shell.run(text, options));
+    return this.last;
   }
 
   /** A command from the model, or its reply to the running program. */
@@ -70,15 +83,18 @@ export class Terminal {
 
   /** A command that needs no approval. */
   async run(command: string, options: RunOptions): Promise<Answer> {
-    const { shell } = this.options;
-    const result = await (shell.busy ? shell.reply(command, options) : shell.run(command, options));
-    this.lastScreen = result.screen ? result.output : undefined;
-    const effect = this.requested;
-    this.requested = undefined;
+    const result = await this.pass(command, options);
+    const effect = this.takeRequested();
     const objection = effect?.kind === "complete" ? await this.objectionToCompleting(options) : "";
     const stopped = options.signal?.aborted ? "[interrupted from outside]" : "";
     const text = [describeResult(result), stopped, objection].filter(Boolean).join("\n");
     return { text, result, effect: objection ? undefined : effect };
+  }
+
+  takeRequested(): Effect | undefined {
+    const effect = this.requested;
+    this.requested = undefined;
+    return effect;
   }
 
   /** The shell's folder, exports and functions, if they changed since they were last asked for. */

@@ -33,3 +33,11 @@ export function withoutReasoning(text: string): string {
     .replace(/^[^]*<\/(think|thinking|reasoning)>/i, "")
     .trim();
 }
+
+/** Rows as columns, each as wide as its widest cell. */
+export function table(rows: (string | number)[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, `${cell}`.length)));
+  const line = (row: (string | number)[]): string => row.map((cell, i) => `${cell}`.padEnd(widths[i] ?? 0)).join("  ");
+  return rows.map((row) => line(row).trimEnd()).join("\n");
+}

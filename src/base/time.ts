@@ -12,7 +12,7 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 /** Whether `work` finished in time. It gets a signal that aborts when the time is up, or when `signal` does. */
 export async function within(
   ms: number,
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
   work: (stop: AbortSignal) => Promise<unknown>,
 ): Promise<boolean> {
   const over = new AbortController();

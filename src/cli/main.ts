@@ -1,6 +1,5 @@
 import { Command, CommanderError } from "commander";
 import { EXIT_CODES, messageOf, NaisysError } from "../base/errors.js";
-import { printable } from "../base/text.js";
 import { defineAssistantCommands } from "./assistant/define.js";
 import { defineHostCommands } from "./hosts/define.js";
 import { definePlanCommand } from "./plan/define.js";
@@ -10,6 +9,8 @@ import { defineSteeringCommands } from "./steer/define.js";
 import { defineViewCommands } from "./view/define.js";
 
 declare const NAISYS_VERSION: string;
+
+const EXIT_AFTER_SIGPIPE = 141;
 
 const program = new Command("naisys")
   .description("Lets a language model operate a real Linux shell, within a spend limit that cannot be passed.")
@@ -29,13 +30,17 @@ for (const define of [
   define(program);
 }
 
+// Whoever was reading, such as `head` or a closed terminal, has gone. The shells end with this process.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => process.exit(EXIT_AFTER_SIGPIPE));
+
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode && EXIT_CODES.usage;
   } else {
-    process.stderr.write(`naisys: ${printable(messageOf(error))}\n`);
+    const { paletteFor } = await import("../report/palette.js");
+    process.stderr.write(`${paletteFor(process.stderr).error(`naisys: ${messageOf(error)}`)}\n`);
     process.exitCode = error instanceof NaisysError ? error.exitCode : EXIT_CODES.failed;
   }
 }

@@ -1,6 +1,6 @@
 import type { Agent } from "../agent/agent.js";
 import type { AgentServices, Builtin } from "../agent/builtin.js";
-import type { AgentEvent, AgentStore, JournalEvent } from "../agent/events.js";
+import type { AgentEvent, AgentStore } from "../agent/events.js";
 import type { AgentOptions } from "../agent/parts.js";
 import type { Protection } from "../agent/protection.js";
 import { startAgent } from "../agent/start.js";
@@ -11,7 +11,6 @@ import { llmail } from "../commands/llmail/llmail.js";
 import { pause } from "../commands/pause.js";
 import { REACHING_COMMANDS } from "../commands/reach.js";
 import type { AgentDefinition, Environment } from "../config/types.js";
-import { openStore } from "../store/open.js";
 import { MailWaits } from "./mail-waits.js";
 import { subagentCommand } from "./subagent-command.js";
 import { type Family, Subagents } from "./subagents.js";
@@ -20,21 +19,13 @@ export interface HostOptions {
   environment: Environment;
   store: AgentStore;
   /** Hears every agent of this host, subagents too. */
-  onEvent(event: AgentEvent): void;
+  onEvent: (event: AgentEvent) => void;
   approve?: Protection;
   /** Called when all agents wait for mail and each has been told so. */
   onDeadlock?: () => void;
 }
 
 export type StartOptions = Pick<AgentOptions, "task" | "fresh" | "team" | "takeOver">;
-
-/** The store that the environment names. `onNotice` hears when PostgreSQL goes away and comes back. */
-export function openAgentStore(
-  { dataFolder, variables }: Environment,
-  onNotice?: (text: string) => void,
-): Promise<AgentStore> {
-  return openStore<JournalEvent>({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice });
-}
 
 /** Starts the agents of one process, each with every built-in command. */
 export class Host {

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { openAgentStore } from "../agent/store.js";
 import { type AgentInput, defineAgent, loadAgentFile, loadAgents } from "../config/agent-file.js";
 import type { AgentOverrides, Environment } from "../config/types.js";
-import { openAgentStore } from "./host.js";
 import { type RunOptions, runAlone, runTeam, type TeamResult } from "./run.js";
 
 export interface Choices {
@@ -10,7 +10,7 @@ export interface Choices {
   cwd?: string;
 }
 
-export type TargetOptions = Omit<RunOptions, "store"> & Choices & { onStoreNotice(text: string): void };
+export type TargetOptions = Omit<RunOptions, "store"> & Choices & { onStoreNotice: (text: string) => void };
 
 export function overridesOf({ model, cwd }: Choices, environment: Environment): AgentOverrides {
   return {

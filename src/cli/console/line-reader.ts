@@ -9,8 +9,8 @@ const [LINE_END, TAB] = ["␤", "␉"];
 const HISTORY_SIZE = 1000;
 
 export interface Question {
-  /** Asked for again each second, until a key is pressed. */
-  prompt(typing: boolean): string;
+  /** Asked for again and again, until a key is pressed. */
+  prompt: (typing: boolean) => string;
   /** Nothing is shown or kept in the history. */
   secret?: boolean;
   /** Ends the question, unless the person has begun to type. */
@@ -23,10 +23,11 @@ export type Reply = { line: string } | { event: "interrupt" | "end" | "withdrawn
 export class LineReader {
   /** Hears Ctrl-C between questions. */
   onInterrupt?: () => void;
+  /** No more input will come. */
+  ended = false;
   private history: string[] = [];
   private typedAhead = "";
   private pasting = false;
-  private ended = false;
   private open?: { editor: Interface; keys: PassThrough };
   private queue: Promise<unknown> = Promise.resolve();
 

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { positiveNumber, wholeNumber } from "../arguments.js";
 
 export interface JobFlags {
   task?: string;
@@ -12,13 +13,6 @@ export interface RunFlags extends JobFlags {
   maxTurns?: number;
   timeout?: number;
 }
-
-const positive =
-  (pattern: RegExp, what: string) =>
-  (text: string): number => {
-    if (!pattern.test(text) || Number(text) <= 0) throw new InvalidArgumentError(`Give ${what} above 0.`);
-    return Number(text);
-  };
 
 function withJobFlags(command: Command, taskHelp: string): Command {
   return command
@@ -35,20 +29,22 @@ export function defineRunCommands(program: Command): void {
     .action(async (target: string | undefined, flags: JobFlags) => {
       if (target === undefined) return program.help({ error: true });
       const { openTarget } = await import("../console/open.js");
-      await openTarget(
-        target,
-        flags,
-        program.commands.map((command) => command.name()),
-      );
+      await openTarget(target, flags);
     });
 
   withJobFlags(program.command("run"), "what to do, besides the agent's prompt; - reads standard input")
     .description("run unattended: progress goes to stderr, the result to stdout")
     .argument("<agent>", "an agent file, or a folder of them")
     .option("--json", "print one event a line")
-    .option("--max-turns <count>", "stop after this many model turns", positive(/^\d+$/, "a whole number"))
-    .option("--timeout <seconds>", "stop after this long", positive(/^\d*\.?\d+$/, "a number of seconds"))
+    .option("--max-turns <count>", "stop after this many model turns", wholeNumber)
+    .option("--timeout <seconds>", "stop after this long", positiveNumber)
     .action(async (target: string, flags: RunFlags) => (await import("./run.js")).run(target, flags));
+
+  program
+    .command("pane <socket> <index>", { hidden: true })
+    .action(async (socket: string, index: string) =>
+      (await import("../console/panes.js")).runPane(socket, Number(index)),
+    );
 
   program.command("start", { hidden: true }).action(async () => (await import("../console/first-run.js")).firstRun());
 }

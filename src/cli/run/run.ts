@@ -1,15 +1,15 @@
 import { text as readText } from "node:stream/consumers";
-import type { AgentEvent, EndStatus } from "../../agent/events.js";
+import type { EndStatus } from "../../agent/events.js";
 import { EXIT_CODES, NaisysError, UsageError } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
-import { concernsLead, eventText, labelled } from "../../report/event-text.js";
 import { paletteFor } from "../../report/palette.js";
 import { isFolder, runTarget } from "../../team/run-target.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
 import type { RunFlags } from "./define.js";
+import { printJson, progressPrinter } from "./progress.js";
 
-export const EXIT_CODE_OF: Record<Exclude<EndStatus, "stopped">, number> = {
+const EXIT_CODE_OF: Record<Exclude<EndStatus, "stopped">, number> = {
   completed: EXIT_CODES.completed,
   failed: EXIT_CODES.failed,
   "spend-limit": EXIT_CODES.spendLimit,
@@ -43,20 +43,4 @@ export async function run(target: string, flags: RunFlags): Promise<void> {
   }
   if (refusal instanceof NaisysError) process.exitCode = refusal.exitCode;
   else process.exitCode = status === "stopped" ? termination.exitCode() : EXIT_CODE_OF[status];
-}
-
-function printJson(event: AgentEvent): void {
-  if (event.type !== "thinking" && event.type !== "text") process.stdout.write(`${JSON.stringify(event)}\n`);
-}
-
-export function progressPrinter(
-  isTeam: boolean,
-  stream: NodeJS.WriteStream = process.stderr,
-): (event: AgentEvent) => void {
-  const paint = paletteFor(stream);
-  return (event) => {
-    if (event.type === "thinking" || event.type === "text" || (event.lead && !concernsLead(event))) return;
-    const text = eventText(event, paint);
-    if (text) stream.write(`${isTeam || event.lead ? labelled(event.agent, text, paint) : text}\n`);
-  };
 }

@@ -8,15 +8,9 @@ export const ADMIN = "admin";
 const BODY_BYTES_MAX = 4 * 1024 * 1024;
 const SUBJECT_LENGTH_MAX = 200;
 const NAMES_LISTED = 50;
-const ENDINGS = new Set(["completed", "failed", "spend-limit", "turn-limit", "time-limit", "stuck", "stopped"]);
 
 export const sameName = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && a.toLowerCase() === b?.toLowerCase();
-
-/** An agent that nobody holds is not doing what it last said, unless that was how it ended. */
-export function stateOf({ holder, state }: AgentRecord): string {
-  return holder || ENDINGS.has(state) ? state : "not running";
-}
 
 /** The agent of that name, or an error that lists who exists. */
 export async function findAgent(store: AgentStore, name: string, others: string[] = []): Promise<AgentRecord> {

@@ -1,11 +1,12 @@
 import type { AgentServices, Builtin } from "../../agent/builtin.js";
 import { mailHeading } from "../../agent/inbox.js";
+import { stateOf } from "../../agent/state.js";
 import { NaisysError } from "../../base/errors.js";
 import { within } from "../../base/time.js";
 import { estimateTokens } from "../../base/tokens.js";
 import type { AgentRecord, Mail, MailQuery } from "../../store/types.js";
 import { secondsOf, textOf, withSubcommands } from "../arguments.js";
-import { ADMIN, type Letter, post, replyTo, sameName, stateOf } from "./directory.js";
+import { ADMIN, type Letter, post, replyTo, sameName } from "./directory.js";
 import HELP from "./help.txt";
 
 const DEFAULT_WAIT_SECONDS = 600;

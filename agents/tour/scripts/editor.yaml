@@ -1,0 +1,3 @@
+- llmail wait
+- llmail reply 1 'They fall down.'
+- completetask 'Checked one headline.'

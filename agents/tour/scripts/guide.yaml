@@ -1,0 +1,8 @@
+- mkdir -p site && cd site && echo '<h1>Hello</h1>' > index.html && ls
+- comment 'The shell is a real terminal, so a program that asks is noticed at once.'
+- read -p 'Name of the site? ' name && echo "Building $name"
+- Orchard
+- comment 'A long command hands control back, and noisy output is folded around what matters.'
+- 'sleep 1; for i in $(seq 3000); do [ $i = 1700 ] && echo "error: page_$i.html has no title"; echo "built page_$i.html"; done'
+- wait
+- completetask 'Built the site; one page has no title.'

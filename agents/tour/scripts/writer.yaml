@@ -1,0 +1,4 @@
+- llmail users
+- llmail send editor 'Headline' 'Apples fall up'
+- llmail wait
+- completetask 'The headline is mended.'
