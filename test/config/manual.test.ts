@@ -16,7 +16,7 @@ test("the manual's table of keys is the schema's", () => {
     const fixed = usual === undefined || typeof usual === "object" ? "none" : `\`${usual}\``;
     return `| \`${key}\` | ${required.includes(key) ? "required" : (defaultDescription ?? fixed)} | ${description} |`;
   });
-  expect(/^\| key .*\n.*\n((\|.*\n)+)/m.exec(manual)[1]).toBe(`${rows.join("\n")}\n`);
+  expect(/^\| key .*\n.*\n((\|.*\n)+)/m.exec(manual.replace(/ +/g, " "))[1]).toBe(`${rows.join("\n")}\n`);
 });
 
 test("the manual's agent file loads", () => {

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needing } from "../support/programs.js";
-import { BIN, KEYS, Scene } from "../support/scene.js";
+import { BIN, KEYS, ROOT, Scene } from "../support/scene.js";
 
 const NO_KEYS = { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "" };
 
@@ -155,4 +155,29 @@ test.each([
     encoding: "utf8",
   });
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test("the bootstrap builds only when a source changed or the last build failed, and leaves linked packages alone", () => {
+  const scene = new Scene();
+  for (const name of ["bin", "scripts", "package.json"])
+    cpSync(join(ROOT, name), join(scene.folder, name), { recursive: true });
+  for (const name of ["dist", "elsewhere"]) mkdirSync(join(scene.folder, name));
+  symlinkSync("elsewhere", join(scene.folder, "node_modules"));
+  scene.write("scripts/build.js", 'await import("../src/main.js");');
+  const bootstrap = (source) => {
+    scene.write("src/main.js", source);
+    const { status, stdout, stderr } = spawnSync(process.execPath, [join(scene.folder, "scripts/bootstrap.js")], {
+      encoding: "utf8",
+      env: {},
+    });
+    return [status, stdout, stderr.includes("Building")];
+  };
+  expect(["1", "1", "2", "throw 3", "throw 3"].map(bootstrap)).toEqual([
+    [0, "", true],
+    [0, "", false],
+    [0, "", true],
+    [1, "", true],
+    [1, "", true],
+  ]);
+  expect(readdirSync(join(scene.folder, "elsewhere"))).toEqual([]);
 });
