@@ -79,5 +79,5 @@ export const IMAGE_ALIASES: ReadonlyMap<string, { model: string; quality: ImageQ
   ["dalle3-1024-hd", { model: "openai/gpt-image-2.6-sunburst", quality: "high" }],
 ]);
 
-/** The output tokens reserved for one 1024×1024 image: about twice the most that any GPT image model has used. */
+/** The output tokens reserved for one 1024×1024 image. The API takes no cap, so these are generous estimates. */
 export const IMAGE_TOKEN_BOUNDS: Readonly<Record<ImageQuality, number>> = { low: 1000, medium: 4000, high: 14_000 };

@@ -23,14 +23,14 @@ interface Complaint {
 }
 
 const OUT_OF_CREDIT =
-  /insufficient_quota|spend_limit|billing_(error|hard_limit|not_active)|credit balance is too low|"quotaId":\s*"[^"]*PerDay/;
+  /insufficient_quota|spend_limit|billing_(error|hard_limit|not_active)|credit balance is too low|"quotaId":"[^"]*PerDay/;
 const BAD_KEY = /API_KEY_INVALID|invalid_api_key|authentication_error/;
 // Only OpenAI and llama-server give overflow a code; the others have only their words.
 const OVERFLOW =
   /context_length_exceeded|exceed_context_size|request_too_large|prompt is too long|input token count.*exceeds|maximum context length|exceeds? (the )?(available |model's )?(max\w* )?context|context (length|window|size) (has been |is )?exceeded|greater than the context length|longer than the (context|maximum model) length/i;
 const NO_TOOLS = /not support (tool|function)|tools? param requires|enable-auto-tool-choice|that support tool use/i;
 const INVALID_REQUEST = /invalid_request|invalid_prompt|INVALID_ARGUMENT|policy/;
-const UNTRUSTED_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|EPROTO/;
+const UNTRUSTED_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 
 function complaintOf(error: unknown): Complaint | undefined {
   const isHttp = error instanceof HttpFailure;
@@ -67,7 +67,8 @@ function remedyFor(kind: FailureKind, { status = 0, raw }: Complaint, name: stri
   if (kind === "overflow") return "Lower tokenMax, or give the server a larger context.";
   if (kind === "noTools") return "Use commandFormat: text, or a model with tool calling.";
   if (status >= 300 && status < 400) return `This redirect is not followed: set ${urlVariable} to the final address.`;
-  if (status !== 404) return "";
+  if (status >= 200 && status < 300) return `Set ${urlVariable} to the address of the API.`;
+  if (status !== 404 && status !== 405) return "";
   const pull = `Run \`ollama pull ${name.slice(name.indexOf("/") + 1)}\`, or check`;
   return `${provider === "ollama" ? pull : "Check the model's name and"} ${urlVariable}.`;
 }
@@ -83,19 +84,25 @@ function retryAfterMs(headers: IncomingHttpHeaders, raw: string): number | undef
   return waits.find((ms) => ms >= 0);
 }
 
+function unreachable(cause: string, name: string, { url, urlVariable, provider, isPrivate }: Endpoint): ModelError {
+  const failure = (kind: FailureKind, remedy: string): ModelError =>
+    new ModelError(`Cannot reach ${name} at ${url.origin} (${cause}). ${remedy}.`, kind, { mayBeBilled: false });
+  if (cause === "EPROTO") return failure("rejected", `Check whether ${urlVariable} should start with http://`);
+  if (UNTRUSTED_CERTIFICATE.test(cause)) {
+    return failure("rejected", `Check ${urlVariable}, or name the server's certificate in NODE_EXTRA_CA_CERTS`);
+  }
+  if (!isPrivate) return failure("transient", `Check the network and ${urlVariable}`);
+  const start = provider === "ollama" ? "Run `ollama serve`" : "Start the server";
+  return failure("transient", `${start}, or check ${urlVariable}`);
+}
+
 /** Words any failure of a call to `name`, and judges whether it may be retried and whether it may be billed. */
 export function toModelError(error: unknown, name: string, endpoint: Endpoint): ModelError {
-  const { url, urlVariable, key, provider } = endpoint;
+  const { url, key } = endpoint;
   // Servers quote the key that they reject.
   const safe = (text: string): string =>
     printable(oneLine(key && key.length >= 8 ? text.replaceAll(key, MASK) : text, 300)).replace(/\.$/, "");
-  if (error instanceof ConnectFailure) {
-    const start = provider === "ollama" ? "Run `ollama serve`" : "Start the server";
-    const remedy = `${endpoint.isPrivate ? `${start}, or check` : "Check the network and"} ${urlVariable}.`;
-    const kind = UNTRUSTED_CERTIFICATE.test(error.message) ? "rejected" : "transient";
-    const message = `Cannot reach ${name} at ${url.origin} (${error.message}). ${remedy}`;
-    return new ModelError(message, kind, { mayBeBilled: false });
-  }
+  if (error instanceof ConnectFailure) return unreachable(error.message, name, endpoint);
   const complaint = complaintOf(error);
   if (!complaint) {
     const message = `The reply of ${name} from ${url.origin} broke off (${safe(messageOf(error))}).`;

@@ -22,6 +22,8 @@ export interface RemoteModelOptions extends Connection {
 }
 
 const STALE_REASONING = /signature|encrypted.content|thinking.{0,20}block|item.{0,80}reasoning/i;
+/** Local servers answer 500 to a schema that they cannot turn into a grammar. */
+const NO_SCHEMA = /schema|grammar|response_format/i;
 const NO_EFFORT = /reasoning|thinking|\bthink\b|effort/i;
 
 /** A model behind one of the adapters. Where a server refuses an optional part of a request, it goes without. */
@@ -39,7 +41,7 @@ export function remoteModel(options: RemoteModelOptions): Model {
   function plainer(request: ModelRequest, { kind, message, details }: ModelError): ModelRequest | undefined {
     if (details.mayBeBilled || kind === "account" || kind === "overflow") return undefined;
     const complaint = message.replace(name, "");
-    if (request.jsonSchema && (kind === "rejected" || /schema|grammar|format/i.test(complaint))) {
+    if (request.jsonSchema && (kind === "rejected" || NO_SCHEMA.test(complaint))) {
       return { ...request, jsonSchema: undefined };
     }
     if (kind !== "rejected") return undefined;

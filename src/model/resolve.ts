@@ -4,7 +4,7 @@ import { endpointOf, missingVariable } from "./endpoint.js";
 import { imageModel } from "./image.js";
 import { remoteModel } from "./remote-model.js";
 import { readScript, scriptFileOf, scriptModel } from "./script.js";
-import { bestOllamaModel, locate } from "./servers.js";
+import { bestOllamaModel, type Location, locate } from "./servers.js";
 import {
   isSelfHosted,
   MissingSettingError,
@@ -44,7 +44,8 @@ export async function resolveModel(name: string, settings: ModelSettings): Promi
   if (file) return scriptModel(file, settings);
   const chosen = isAuto(name) ? (configuredModel(settings) ?? (await runningOllamaModel(settings))) : name;
   if (chosen === undefined) throw new NoModelError();
-  return (await openModel(parseTarget(chosen, settings), settings)).model;
+  const target = parseTarget(chosen, settings);
+  return openModel(target, await locate(requireEndpoint(target, settings), target.id), settings);
 }
 
 /** A model that keeps what it is told on the user's own machines, if they have one. */
@@ -58,8 +59,8 @@ export async function resolvePrivateModel(settings: ModelSettings): Promise<Mode
     const name = await candidate();
     const target = name && parseTarget(name, settings);
     if (!target || !isSelfHosted(target, settings)) continue;
-    const { model, selfHosted } = await openModel(target, settings);
-    if (selfHosted) return model;
+    const location = await locate(requireEndpoint(target, settings), target.id);
+    if (!location.served?.isCloud) return openModel(target, location, settings);
   }
   return undefined;
 }
@@ -100,9 +101,8 @@ function announce({ isAlias, written, name }: Target, { onNotice }: ModelSetting
   if (isAlias) onNotice?.(`${written} is retired; running its successor, ${name}.`);
 }
 
-async function openModel(target: Target, settings: ModelSettings): Promise<{ model: Model; selfHosted: boolean }> {
+function openModel(target: Target, { endpoint, served }: Location, settings: ModelSettings): Model {
   const { name } = target;
-  const { endpoint, served } = await locate(requireEndpoint(target, settings), target.id);
   const selfHosted = isSelfHosted(target, settings) && !served?.isCloud;
   const tariff = tariffOf(target, settings, selfHosted);
   const longest = served?.window ?? MODELS.get(name)?.window;
@@ -111,6 +111,5 @@ async function openModel(target: Target, settings: ModelSettings): Promise<{ mod
   const id = target.id || (served?.id ?? "default");
   announce(target, settings);
   const window = contextTokens ?? longest;
-  const model = remoteModel({ name, id, endpoint, tariff, window, contextTokens, onNotice: settings.onNotice });
-  return { model, selfHosted };
+  return remoteModel({ name, id, endpoint, tariff, window, contextTokens, onNotice: settings.onNotice });
 }

@@ -12,6 +12,11 @@ interface ServedModel {
   capabilities?: string[];
 }
 
+export interface Location {
+  endpoint: Endpoint;
+  served?: ServedModel;
+}
+
 /** A server that is slower than this is used without its answer. */
 const PROBE_LIMIT_MS = 2000;
 
@@ -73,7 +78,7 @@ export async function bestOllamaModel(endpoint: Endpoint): Promise<string | unde
 }
 
 /** How to reach a model, and what its server says of it. Hosted APIs are not asked. */
-export async function locate(endpoint: Endpoint, id: string): Promise<{ endpoint: Endpoint; served?: ServedModel }> {
+export async function locate(endpoint: Endpoint, id: string): Promise<Location> {
   if (endpoint.provider === "ollama") return { endpoint, served: await describeOllamaModel(endpoint, id) };
   if (endpoint.provider !== "local" || !endpoint.isPrivate) return { endpoint };
   const models = (await localModels(endpoint)) ?? [];
@@ -84,6 +89,7 @@ export async function locate(endpoint: Endpoint, id: string): Promise<{ endpoint
   const url = new URL(endpoint.url);
   url.pathname = url.pathname.replace(/\/v1$/, "");
   const ollama: Endpoint = { ...endpoint, provider: "ollama", url };
-  const described = await describeOllamaModel(ollama, id || (served?.id ?? ""));
+  const ollamaId = id || (await bestOllamaModel(ollama)) || (served?.id ?? "");
+  const described = await describeOllamaModel(ollama, ollamaId);
   return described ? { endpoint: ollama, served: described } : { endpoint, served };
 }

@@ -72,3 +72,5 @@ export async function wired(name, replies, settings = {}) {
   const variables = { ...server.variables, ...settings.variables };
   return { ...server, model: await resolveModel(name, { ...settings, variables }) };
 }
+
+export const CHAT_OK = sse({ choices: [{ delta: { content: "ok" }, finish_reason: "stop" }] });

@@ -83,7 +83,11 @@ async function readReply(response: Response, { onText, messages }: ModelRequest)
   const reasoning: Reasoning = {};
   let refusal = false;
   for await (const { data } of serverEvents(response, new AbortController())) {
-    if (data.startsWith("[DONE]") || !data) continue;
+    if (data.startsWith("[DONE]")) {
+      reply.stop ??= "end";
+      break;
+    }
+    if (!data) continue;
     const chunk = JSON.parse(data) as Partial<ChatCompletionChunk> & { error?: unknown };
     const choice = chunk.choices?.[0];
     if (chunk.error || (choice?.finish_reason as string) === "error") throw new StreamFailure(chunk.error ?? data);

@@ -14,6 +14,13 @@ import type { Message, ModelRequest } from "../types.js";
 import type { Complete, Connection } from "./adapter.js";
 import { withOpenAi } from "./openai-client.js";
 
+interface ObjectSchema {
+  type?: unknown;
+  properties?: object;
+  required?: string[];
+  additionalProperties?: unknown;
+}
+
 export function connect({ endpoint, id }: Connection): Complete {
   return (request) =>
     withOpenAi(endpoint, request.signal, async (client) =>
@@ -49,10 +56,10 @@ function bodyOf(model: string, request: ModelRequest): ResponseCreateParamsStrea
 /** Strict mode takes only schemas whose objects require every property and allow no other. */
 function isClosed(schema: unknown): boolean {
   if (typeof schema !== "object" || schema === null) return true;
-  const { type, properties = {}, required = [], additionalProperties } = schema as Record<string, object | undefined>;
-  const isOpen =
-    (additionalProperties as unknown) !== false || Object.keys(properties).length !== Object.keys(required).length;
-  return !((type as unknown) === "object" && isOpen) && Object.values(schema).every(isClosed);
+  const { type, properties = {}, required = [], additionalProperties } = schema as ObjectSchema;
+  const requiresAll = Object.keys(properties).length === required.length;
+  const isOpen = type === "object" && (additionalProperties !== false || !requiresAll);
+  return !isOpen && Object.values(schema).every(isClosed);
 }
 
 function toWire(message: Message): ResponseInputItem[] {
@@ -67,7 +74,7 @@ function toWire(message: Message): ResponseInputItem[] {
   return message.text ? [said as ResponseInputItem, ...calls] : calls;
 }
 
-async function readReply(events: AsyncIterable<ResponseStreamEvent>, { onText }: ModelRequest): Promise<RawReply> {
+async function readReply(events: AsyncIterable<ResponseStreamEvent>, request: ModelRequest): Promise<RawReply> {
   const done: ResponseOutputItem[] = [];
   let text = "";
   let refused = false;
@@ -76,7 +83,7 @@ async function readReply(events: AsyncIterable<ResponseStreamEvent>, { onText }:
     if (event.type === "response.output_text.delta" || event.type === "response.refusal.delta") {
       refused ||= event.type === "response.refusal.delta";
       text += event.delta;
-      onText?.(event.delta);
+      request.onText?.(event.delta);
     } else if (event.type === "response.output_item.done") done.push(event.item);
     else if (event.type === "response.completed" || event.type === "response.incomplete") response = event.response;
     else if (event.type === "response.failed") throw new StreamFailure(event.response.error ?? "the response failed");
@@ -89,11 +96,14 @@ async function readReply(events: AsyncIterable<ResponseStreamEvent>, { onText }:
   if (!response) return { text, calls };
   const { status, incomplete_details, usage } = response;
   refused ||= incomplete_details?.reason === "content_filter";
+  // llama-server calls a reply complete even when the cap ended it.
+  const endsInCall = calls.at(-1)?.input !== undefined;
+  const cutOff = status === "incomplete" || (!endsInCall && (usage?.output_tokens ?? 0) >= request.maxOutputTokens);
   return {
     text,
     calls,
     items,
-    stop: refused ? "refusal" : status === "incomplete" ? "length" : "end",
+    stop: refused ? "refusal" : cutOff ? "length" : "end",
     usage: usageOf({
       inputTokens: usage?.input_tokens,
       cachedInputTokens: usage?.input_tokens_details?.cached_tokens,

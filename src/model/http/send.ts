@@ -1,14 +1,15 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { type Endpoint, urlAt } from "../endpoint.js";
 
-const CONNECT_LIMIT_MS = 30_000;
+/** Node's own 250 ms for each of a host's addresses is too short for a distant server. */
+const CONNECT_LIMITS = { timeout: 30_000, autoSelectFamilyAttemptTimeout: 2000 };
 /** A model on a CPU can read a long prompt for most of an hour before its first word. */
 const STALL_LIMIT_MS = { private: 3_600_000, hosted: 900_000 };
 const REDIRECTS_MAX = 3;
 const ERROR_BYTES_MAX = 64 * 1024;
 const JSON_BYTES_MAX = 16 * 1024 * 1024;
 
-/** The server answered with a status other than success. */
+/** The server answered with a status other than success, or with a web page. */
 export class HttpFailure extends Error {
   constructor(
     readonly status: number,
@@ -19,7 +20,7 @@ export class HttpFailure extends Error {
   }
 }
 
-/** No connection was made, so nothing was sent. */
+/** The request was not sent, or not in full, so no model saw it. */
 export class ConnectFailure extends Error {}
 
 export interface HttpRequest {
@@ -35,8 +36,10 @@ export async function send(endpoint: Endpoint, request: HttpRequest): Promise<In
   for (let { url } = request, redirects = 0; ; redirects++) {
     const response = await exchange(endpoint, { ...request, url });
     const { statusCode = 0, headers } = response;
-    if (statusCode >= 200 && statusCode < 300) return response;
-    const body = await readText(response, ERROR_BYTES_MAX).catch(() => "");
+    const isPage = headers["content-type"]?.startsWith("text/html");
+    if (statusCode >= 200 && statusCode < 300 && !isPage) return response;
+    const text = await readText(response, ERROR_BYTES_MAX).catch(() => "");
+    const body = isPage && /^\s*</.test(text) ? "a web page" : text;
     const next = (statusCode === 307 || statusCode === 308) && URL.parse(headers.location ?? "", url.href);
     if (!next || next.origin !== url.origin || redirects === REDIRECTS_MAX) {
       throw new HttpFailure(statusCode, headers, body);
@@ -82,7 +85,7 @@ function exchange(endpoint: Endpoint, { url, body, headers, signal }: HttpReques
   // `import` would read every export of node:http, and on newer Node one of them loads undici.
   const { request } = secure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
   return new Promise((resolve, reject) => {
-    let connected = false;
+    let sent = false;
     let response: IncomingMessage | undefined;
     const outgoing = request(url, {
       method: body === undefined ? "GET" : "POST",
@@ -93,20 +96,18 @@ function exchange(endpoint: Endpoint, { url, body, headers, signal }: HttpReques
         ...endpoint.headers,
         connection: "close",
       },
-      timeout: CONNECT_LIMIT_MS,
+      ...CONNECT_LIMITS,
       signal,
     });
     outgoing.on("socket", (socket) => {
-      const onConnect = (): void => {
-        connected = true;
-        socket.setTimeout(STALL_LIMIT_MS[endpoint.isPrivate ? "private" : "hosted"]);
-      };
+      const onConnect = (): unknown => socket.setTimeout(STALL_LIMIT_MS[endpoint.isPrivate ? "private" : "hosted"]);
       if (socket.connecting) socket.once(secure ? "secureConnect" : "connect", onConnect);
       else onConnect();
     });
+    outgoing.on("finish", () => (sent = !outgoing.socket?.errored));
     outgoing.on("timeout", () => (response ?? outgoing).destroy(new Error("the server stayed silent")));
     outgoing.on("error", (error: NodeJS.ErrnoException) =>
-      reject(connected ? error : new ConnectFailure(error.code ?? error.message)),
+      reject(sent ? error : new ConnectFailure(error.code ?? error.message)),
     );
     outgoing.on("response", (incoming) => resolve((response = incoming)));
     outgoing.end(body);

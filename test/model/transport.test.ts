@@ -1,0 +1,103 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, globalAgent } from "node:https";
+import { createServer as createSocketServer, Socket } from "node:net";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { resolveModel } from "../../src/model/resolve.js";
+import { needing } from "../support/programs.js";
+import { ROOT, Scene, scratchFolder } from "../support/scene.js";
+import { CHAT_OK, failureOf, refusal, request, sse, user, variablesFor, wired, wireServer } from "./support.js";
+
+async function listening(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+test("no connection is used twice", async () => {
+  const { model, requests } = await wired("local", [CHAT_OK]);
+  for (let turn = 0; turn < 3; turn++) await model.complete(request());
+  expect(new Set(requests.map(({ socket }) => socket)).size).toBe(3);
+});
+
+test("a request that was cut off while it was being sent is free", async () => {
+  const host = await listening(createSocketServer((socket) => socket.resetAndDestroy()));
+  const model = await resolveModel("local", { variables: variablesFor(`http://${host}`) });
+  const failure = await failureOf(model.complete(request({ messages: [user("x".repeat(30e6))] })));
+  expect(failure).toMatchObject({ kind: "transient", details: { mayBeBilled: false } });
+});
+
+test("a redirect within the origin is followed, but not for ever", async () => {
+  const moved = refusal(308, "", { location: "/v2/chat/completions" });
+  const { model, requests } = await wired("local", [moved, CHAT_OK, moved]);
+  expect((await model.complete(request())).message.text).toBe("ok");
+  expect(requests[1]).toMatchObject({ url: "/v2/chat/completions", body: requests[0].body });
+  expect((await failureOf(model.complete(request()))).kind).toBe("rejected");
+});
+
+test("a web page in place of the API is free, and not worth a retry", async () => {
+  const { model } = await wired("local", [refusal(200, "<!doctype html>", { "content-type": "text/html" })]);
+  const failure = await failureOf(model.complete(request()));
+  expect(failure).toMatchObject({ kind: "rejected", details: { mayBeBilled: false } });
+  expect(failure.message).toMatch(/web page.*LOCAL_LLM_URL/);
+});
+
+test.each(["local", "gpt4o", "claude3haiku", "gemini-pro"])("%s keeps the query of its URL", async (name) => {
+  const { url, requests } = await wireServer([refusal(400, "no")]);
+  const urls = Object.entries(variablesFor(`${url}/gateway`));
+  const variables = Object.fromEntries(urls.map(([key, value]) => [key, /URL/.test(key) ? `${value}/?v=1` : value]));
+  await failureOf((await resolveModel(name, { variables })).complete(request()));
+  expect(requests[0].url).toMatch(/^\/gateway\/v1(beta)?\/\w.*[?&]v=1$/);
+});
+
+test.each([
+  ["local", () => {}],
+  ["local", (response) => response.write(sse({ choices: [] }))],
+  ["claude3haiku", (response) => response.write(sse({ type: "ping" }))],
+  ["ollama/small", (response) => response.write("{}\n")],
+])("%s may be silent far longer than five minutes, but not for ever", async (name, reply) => {
+  const { model } = await wired(name, [reply]);
+  const setLimit = Object.getOwnPropertyDescriptor(Socket.prototype, "setTimeout").value;
+  const spy = vi.spyOn(Socket.prototype, "setTimeout").mockImplementation(function (ms) {
+    return setLimit.call(this, ms > 600_000 ? 300 : ms && 1e9);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const failure = await failureOf(model.complete(request()));
+  expect(failure).toMatchObject({ kind: "transient", details: { mayBeBilled: true } });
+  expect(failure.message).toMatch(/silent/);
+});
+
+needing("openssl")("HTTPS works with a trusted certificate, and sends nothing without", async () => {
+  const folder = scratchFolder();
+  const options = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext";
+  execFileSync("openssl", [...options.split(" "), "subjectAltName=IP:127.0.0.1"], { cwd: folder, stdio: "ignore" });
+  const [key, cert] = ["key", "cert"].map((name) => readFileSync(join(folder, name)));
+  const replies = [(response) => response.end(CHAT_OK), (response) => response.destroy()];
+  const server = createServer({ key, cert }, (incoming, response) =>
+    incoming.resume().on("end", () => (incoming.method === "GET" ? response.end("{}") : replies.shift()(response))),
+  );
+  const model = await resolveModel("local", { variables: variablesFor(`https://${await listening(server)}`) });
+  const untrusted = await failureOf(model.complete(request()));
+  expect(untrusted).toMatchObject({ kind: "rejected", details: { mayBeBilled: false } });
+  expect(untrusted.message).toMatch(/NODE_EXTRA_CA_CERTS/);
+  globalAgent.options.ca = cert;
+  onTestFinished(() => void delete globalAgent.options.ca);
+  expect((await model.complete(request())).message.text).toBe("ok");
+  expect((await failureOf(model.complete(request()))).details.mayBeBilled).toBe(true);
+});
+
+test("a call to a local server loads neither undici nor a native module", async () => {
+  const scene = new Scene();
+  const contents = `
+    import { resolveModel } from "./src/model/resolve.js";
+    resolveModel("local", { variables: process.env })
+      .then((model) => model.complete(${JSON.stringify(request())}))
+      .then(({ stop }) => console.log(stop, process.moduleLoadList.filter((name) => /undici/.test(name))));`;
+  const outfile = join(scene.folder, "call.cjs");
+  await build({ stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", outfile });
+  const { stdout } = await scene.naisys(["--no-addons", outfile], ["ls"], { program: process.execPath });
+  expect(stdout).toBe("end []\n");
+});
