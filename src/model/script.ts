@@ -17,7 +17,7 @@ export function readScript(file: string, { directory = "." }: ModelSettings): st
   let commands: unknown;
   try {
     // The failsafe schema keeps commands such as `true` and `1` as text.
-    commands = parse(readFileSync(path, "utf8"), { schema: "failsafe", logLevel: "error" }) ?? [];
+    commands = parse(new TextDecoder().decode(readFileSync(path)), { schema: "failsafe", logLevel: "error" }) ?? [];
   } catch (error) {
     const cause = codeOf(error) === "ENOENT" ? "no such file" : messageOf(error).replace(/:?\n[^]*/, "");
     throw new UsageError(`Cannot read the script ${path}: ${cause}. It is a YAML list of commands.`);

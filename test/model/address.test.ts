@@ -42,7 +42,8 @@ test("any value gives an HTTP endpoint or a usage error", () => {
 });
 
 test("private addresses are told from public ones", () => {
-  const own = "localhost 127.1 10.0.0.5 192.168.1.9 172.31.0.1 100.64.0.1 [::1] [fd00::1] [::ffff:10.0.0.1] box a.local";
+  const own =
+    "localhost 127.1 10.0.0.5 192.168.1.9 172.31.0.1 100.64.0.1 [::1] [fd00::1] [::ffff:10.0.0.1] box a.local";
   const others = "172.32.0.1 100.128.0.1 192.0.2.1 [2001:db8::1] [::ffff:192.0.2.1] 10.0.0.1.example localhost.example";
   const hosts = `${own} ${others}`.split(" ");
   expect(hosts.filter((host) => isPrivate(new URL(`http://${host}`))).join(" ")).toBe(own);

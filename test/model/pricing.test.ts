@@ -17,12 +17,17 @@ test.each([
   ["gemini-pro", [100_000, 60_000, 0, 1000], 0.12 + 0.009 + 0.015],
 ])("%s bills %j", async (name, [inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens], dollars) => {
   const model = await resolveModel(name, { variables });
-  expect(model.cost({ inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens })).toBe(Math.round(dollars * 1e9));
+  expect(model.cost({ inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens })).toBe(
+    Math.round(dollars * 1e9),
+  );
 });
 
 test("no bill within the bounds is above the worst case, and both are whole", async () => {
   const dollars = fc.double({ min: 0, max: 200, noNaN: true });
-  const price = fc.record({ input: dollars, output: dollars, cachedInput: dollars }, { requiredKeys: ["input", "output"] });
+  const price = fc.record(
+    { input: dollars, output: dollars, cachedInput: dollars },
+    { requiredKeys: ["input", "output"] },
+  );
   const tokens = fc.oneof(fc.nat(9), fc.nat(400_000), fc.constantFrom(100_000, 272_000));
   const counts = fc.array(tokens, { minLength: 6, maxLength: 6 });
   const names = fc.constantFrom("local", ...MODELS.keys());
@@ -35,7 +40,11 @@ test("no bill within the bounds is above the worst case, and both are whole", as
       const cacheWriteTokens = cached || !name.startsWith("anthropic") ? written : 0;
       const inputTokens = plain + cachedInputTokens + cacheWriteTokens;
       const cost = model.cost({ inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens });
-      const worst = model.worstCost({ inputTokens: inputTokens + spareInput, outputTokens: outputTokens + spareOutput, cached });
+      const worst = model.worstCost({
+        inputTokens: inputTokens + spareInput,
+        outputTokens: outputTokens + spareOutput,
+        cached,
+      });
       expect([cost, worst].every(Number.isSafeInteger)).toBe(true);
       expect(worst).toBeGreaterThanOrEqual(cost);
     }),

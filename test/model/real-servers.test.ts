@@ -21,7 +21,13 @@ async function converses(model) {
     expect([stop, message.calls]).toMatchObject(["end", [{ name: "shell", input: { command: "echo hi" } }]]);
     expect(usage.inputTokens).toBeGreaterThan(inputTokens);
     inputTokens = usage.inputTokens;
-    messages.push(message, resultOf(message.calls[0]), { role: "assistant", text: "", calls: [] }, user("a"), user("b"));
+    messages.push(
+      message,
+      resultOf(message.calls[0]),
+      { role: "assistant", text: "", calls: [] },
+      user("a"),
+      user("b"),
+    );
   }
   expect((await model.complete(request({ messages, toolChoice: "none" }))).message.calls).toEqual([]);
   expect((await model.complete(request({ maxOutputTokens: 14 }))).stop).toBe("length");

@@ -84,7 +84,9 @@ needing("openssl")("HTTPS works with a trusted certificate, and sends nothing wi
   expect(untrusted).toMatchObject({ kind: "rejected", details: { mayBeBilled: false } });
   expect(untrusted.message).toMatch(/NODE_EXTRA_CA_CERTS/);
   globalAgent.options.ca = cert;
-  onTestFinished(() => void delete globalAgent.options.ca);
+  onTestFinished(() => {
+    delete globalAgent.options.ca;
+  });
   expect((await model.complete(request())).message.text).toBe("ok");
   expect((await failureOf(model.complete(request()))).details.mayBeBilled).toBe(true);
 });

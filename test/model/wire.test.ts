@@ -37,7 +37,10 @@ describe("chat completions", () => {
     expect(requests[0].headers.authorization).toBe("Bearer own-key");
     expect(first).toMatchObject({ model: "Org/Name", max_tokens: 500, reasoning_effort: "high" });
     expect(first.response_format.json_schema.schema).toEqual(SCHEMA);
-    expect(second.messages[2]).toMatchObject({ reasoning_content: "ab", tool_calls: [{ extra_content: { signed: 1 } }] });
+    expect(second.messages[2]).toMatchObject({
+      reasoning_content: "ab",
+      tool_calls: [{ extra_content: { signed: 1 } }],
+    });
   });
 
   test.each([
@@ -52,7 +55,10 @@ describe("chat completions", () => {
   });
 
   test.each(['{"command": ', '"ls"', "[]", "null", ""])("arguments of %j give no input", async (json) => {
-    const { message } = await replyTo("local", sse(call({ id: "a", function: { name: "shell", arguments: json } }), END));
+    const { message } = await replyTo(
+      "local",
+      sse(call({ id: "a", function: { name: "shell", arguments: json } }), END),
+    );
     expect(message.calls).toEqual([{ id: "a", name: "shell" }]);
   });
 
@@ -62,7 +68,9 @@ describe("chat completions", () => {
   );
 
   test("[DONE] ends a reply, though the connection stays open", async () => {
-    const reply = await replyTo("local", (response) => response.write(`${sse(delta({ content: "a" }))}data: [DONE]\n\n`));
+    const reply = await replyTo("local", (response) =>
+      response.write(`${sse(delta({ content: "a" }))}data: [DONE]\n\n`),
+    );
     expect(reply).toMatchObject({ stop: "end", message: { text: "a" } });
   });
 
@@ -93,8 +101,14 @@ describe("chat completions", () => {
       const json = JSON.stringify({ command });
       const halves = [{ name: "shell", arguments: json.slice(0, cut) }, { arguments: json.slice(cut) }];
       const calls = halves.map((part) => call({ index: 0, function: part }));
-      [bytes, step] = [Buffer.from(`: ping\r\n\r\n${sse(...texts.map((content) => delta({ content })), ...calls, END)}`), size];
-      expect((await model.complete(request())).message).toMatchObject({ text: command, calls: [{ input: { command } }] });
+      [bytes, step] = [
+        Buffer.from(`: ping\r\n\r\n${sse(...texts.map((content) => delta({ content })), ...calls, END)}`),
+        size,
+      ];
+      expect((await model.complete(request())).message).toMatchObject({
+        text: command,
+        calls: [{ input: { command } }],
+      });
     });
     await fc.assert(property, { numRuns: 60 });
   });
@@ -105,7 +119,11 @@ describe("Responses", () => {
     { type: "reasoning", id: "rs_1", summary: [], encrypted_content: "SEALED" },
     { type: "function_call", id: "fc_1", call_id: "c", name: "shell", arguments: LS },
   ];
-  const usage = { input_tokens: 100, input_tokens_details: { cached_tokens: 60, cache_write_tokens: 30 }, output_tokens: 25 };
+  const usage = {
+    input_tokens: 100,
+    input_tokens_details: { cached_tokens: 60, cache_write_tokens: 30 },
+    output_tokens: 25,
+  };
   const body = (output) =>
     sse(...output.map((item) => ({ type: "response.output_item.done", item })), {
       type: "response.completed",
@@ -149,7 +167,11 @@ describe("Messages", () => {
       { type: "thinking_delta", thinking: "hm" },
       { type: "signature_delta", signature: "SIGNED" },
     ),
-    ...block(1, { type: "tool_use", id: "c", name: "shell", input: {} }, { type: "input_json_delta", partial_json: LS }),
+    ...block(
+      1,
+      { type: "tool_use", id: "c", name: "shell", input: {} },
+      { type: "input_json_delta", partial_json: LS },
+    ),
     { type: "message_delta", delta: { stop_reason: "tool_use" }, usage: { input_tokens: null, output_tokens: 25 } },
   );
   const toolUse = { type: "tool_use", id: "c", name: "shell", input: { command: "ls" } };
@@ -179,11 +201,22 @@ describe("Gemini", () => {
   const plain = { functionCall: { name: "shell", args: { command: "pwd" } } };
 
   test("options, usage and replayed parts", async () => {
-    const usageMetadata = { promptTokenCount: 100, cachedContentTokenCount: 60, candidatesTokenCount: 5, thoughtsTokenCount: 20 };
-    const body = sse(chunk([{ text: "a" }]), chunk([{ text: "b" }, signed, plain, { text: "" }], "STOP", { usageMetadata }));
+    const usageMetadata = {
+      promptTokenCount: 100,
+      cachedContentTokenCount: 60,
+      candidatesTokenCount: 5,
+      thoughtsTokenCount: 20,
+    };
+    const body = sse(
+      chunk([{ text: "a" }]),
+      chunk([{ text: "b" }, signed, plain, { text: "" }], "STOP", { usageMetadata }),
+    );
     const { reply, first, second } = await twoTurns("gemini-pro", [body]);
     expect(reply.usage).toEqual({ ...USAGE, cacheWriteTokens: 0 });
-    expect(first.generationConfig).toMatchObject({ thinkingConfig: { thinkingLevel: "HIGH" }, responseJsonSchema: SCHEMA });
+    expect(first.generationConfig).toMatchObject({
+      thinkingConfig: { thinkingLevel: "HIGH" },
+      responseJsonSchema: SCHEMA,
+    });
     const result = { name: "shell", response: { output: "done" } };
     expect(second.contents.slice(1)).toEqual([
       { role: "model", parts: [{ text: "ab" }, signed, plain] },
@@ -192,7 +225,9 @@ describe("Gemini", () => {
   });
 
   test("a reply that asks to be continued is cut off, with no hidden request", async () => {
-    const candidates = [{ content: { parts: [{ text: "a" }] }, finishReason: "CONTINUATION", continuationToken: "dA==" }];
+    const candidates = [
+      { content: { parts: [{ text: "a" }] }, finishReason: "CONTINUATION", continuationToken: "dA==" },
+    ];
     const { model, requests } = await wired("gemini-pro", [sse({ candidates })]);
     expect([(await model.complete(request())).stop, requests.length]).toEqual(["length", 1]);
   });
@@ -209,6 +244,11 @@ test("Ollama: options and replayed thinking", async () => {
   const body = ndjson({ message }, { done: true, done_reason: "stop", prompt_eval_count: 9, eval_count: 4 });
   const { reply, first, second } = await twoTurns("ollama/small", [body], { contextTokens: 9000 });
   expect(reply.usage).toMatchObject({ inputTokens: 9, outputTokens: 4 });
-  expect(first).toMatchObject({ truncate: false, think: "high", format: SCHEMA, options: { num_ctx: 9000, num_predict: 500 } });
+  expect(first).toMatchObject({
+    truncate: false,
+    think: "high",
+    format: SCHEMA,
+    options: { num_ctx: 9000, num_predict: 500 },
+  });
   expect(second.messages.slice(2)).toMatchObject([message, { role: "tool", tool_name: "shell" }]);
 });

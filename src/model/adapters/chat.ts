@@ -133,11 +133,12 @@ function addCall(pending: PendingCall[], { index, id, function: part, extra_cont
 }
 
 function readUsage(usage: NonNullable<ChatCompletionChunk["usage"]>): RawReply["usage"] {
+  // Some servers count reasoning in the total only.
+  const beyondPrompt = usage.total_tokens - usage.prompt_tokens;
   return usageOf({
     inputTokens: usage.prompt_tokens,
     cachedInputTokens: usage.prompt_tokens_details?.cached_tokens,
     cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens,
-    // Some servers count reasoning in the total only.
-    outputTokens: Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens || 0),
+    outputTokens: beyondPrompt > usage.completion_tokens ? beyondPrompt : usage.completion_tokens,
   });
 }
