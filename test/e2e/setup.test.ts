@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needing } from "../support/programs.js";
@@ -69,9 +69,8 @@ describe("init", () => {
   needing("bwrap")("turns the sandbox on only where it works", async () => {
     const scene = new Scene();
     await scene.naisys(["init", "with"]);
-    const env = onlyNode(scene);
-    chmodSync(scene.write("bin/bwrap", "#!/bin/sh\necho 'No permissions to create a namespace' >&2; exit 1"), 0o755);
-    await scene.naisys(["init", "without"], undefined, { env });
+    const brokenBubblewrap = 'bwrap --dev-bind / / --ro-bind /bin/false "$(command -v bwrap)" "$0" init without';
+    await scene.naisys(["-c", brokenBubblewrap, BIN], undefined, { program: "sh" });
     const sandboxOf = (name) => /^sandbox: (\w+)/m.exec(readFileSync(join(scene.folder, `${name}.yaml`), "utf8"))[1];
     expect(["with", "without"].map(sandboxOf)).toEqual(["true", "false"]);
   });

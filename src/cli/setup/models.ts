@@ -1,4 +1,4 @@
-import { printable } from "../../base/text.js";
+import { printable, table } from "../../base/text.js";
 import { listModels, type ModelEntry, type ModelListing } from "../../model/resolve.js";
 import { cliEnvironment } from "../environment.js";
 
@@ -11,7 +11,7 @@ export async function models({ json }: { json?: boolean }): Promise<void> {
 function worded({ models: entries, servers, pricesDate }: ModelListing, userFile: string): string {
   const heading = ["MODEL", "INPUT", "CACHED", "OUTPUT", "WINDOW", "STATUS", "ALIASES"];
   return [
-    ...table([heading, ...entries.map(rowOf)]),
+    table([heading, ...entries.map(rowOf)]),
     "",
     `Prices are dollars per million tokens, as of ${pricesDate}. An agent file's modelPrices adds or replaces them.`,
     `"ready" means that its key is set or its server answered. Keys go in ./.env or ${userFile}.`,
@@ -29,15 +29,4 @@ function rowOf({ name, kind, price, window, needs, aliases }: ModelEntry): strin
     missing ? `needs ${missing}` : "ready",
     aliases.join(", "),
   ];
-}
-
-function table(rows: string[][]): string[] {
-  const widths: number[] = [];
-  for (const row of rows) row.forEach((cell, i) => (widths[i] = Math.max(widths[i] ?? 0, cell.length)));
-  return rows.map((row) =>
-    row
-      .map((cell, i) => cell.padEnd(widths[i] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
 }
