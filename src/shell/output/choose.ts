@@ -1,6 +1,6 @@
 import type { Selection } from "./selection.js";
 import { EXCERPT } from "./severity.js";
-import { type Entry, isCode } from "./shapes.js";
+import { DOCUMENT_MARK, type Entry, isCode } from "./shapes.js";
 
 type Add = (entry: Entry) => boolean;
 
@@ -19,7 +19,7 @@ const TIME = /\d\d:\d\d:\d\d/;
 /** A reader of source or prose wants an unbroken start. Diagnostics count too, in case it was a log after all. */
 export function chooseFromDocument(selection: Selection): void {
   const { entries } = selection;
-  const quotesCode = entries.some(({ text }) => /^(?:```|@@ -\d)/.test(text));
+  const quotesCode = entries.some(({ text }) => DOCUMENT_MARK.test(text));
   const errors = quotesCode ? [] : entries.filter(isDiagnostic);
   const addLast = selection.allow(errors.length > 0 ? 0.15 : 0.08);
   entries.toReversed().every(addLast);

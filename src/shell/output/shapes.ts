@@ -18,7 +18,7 @@ export interface Entry extends Line {
 
 /** The start of a line tells its shape. */
 const READ_LENGTH = 400;
-const QUOTATION = /‘[^’]*’|`[^`']*[`']|(?<!\w)'[^']*'/g;
+const QUOTATION = /‘[^’]*’|`[^`']*[`']|(?<!\w|': )'[^']*'(?!:)/g;
 const HTTP_STATUS = /(?<=" )([1-5]\d\d)\b|(?<=status\W{1,3})([45])\d\d\b/;
 const TOKEN = /[\p{L}\p{N}_$@~/.+%-]+|\S/gu;
 const WORD = /^-{0,2}\p{L}+\.*$/u;
@@ -39,31 +39,56 @@ function wordsOf(text: string): string[] {
 
 const joined = (words: string[]): string => words.join(" ").replace(/\*(?: [*:,])+/g, VARIABLE);
 
+/** One pattern's first line, taken apart. */
+interface Example {
+  pattern: Pattern;
+  words: string[];
+  severity: Severity;
+}
+
+function examplesOf(lines: Line[]): Example[] {
+  const examples = new Map<Pattern, Example>();
+  for (const { pattern, text } of lines) {
+    if (examples.has(pattern)) continue;
+    const start = text.slice(0, READ_LENGTH);
+    examples.set(pattern, { pattern, words: wordsOf(start), severity: severityOf(start) });
+  }
+  return [...examples.values()];
+}
+
+/** How many lines have each key. */
+function tally<Item extends Example>(items: Item[], keysOf: (item: Item) => Iterable<string>): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const item of items)
+    for (const key of keysOf(item)) counts.set(key, (counts.get(key) ?? 0) + item.pattern.count);
+  return counts;
+}
+
 /** Finds the templates: a word belongs to one if many lines have it, and is a variable if few do. */
 export function classify(lines: Line[], lineCount: number): Entry[] {
-  const examples = new Map<Pattern, { text: string; words: string[] }>();
-  const frequency = new Map<string, number>();
-  for (const line of lines) {
-    if (examples.has(line.pattern)) continue;
-    const text = line.text.slice(0, READ_LENGTH);
-    const words = wordsOf(text);
-    examples.set(line.pattern, { text, words });
-    for (const word of new Set(words)) frequency.set(word, (frequency.get(word) ?? 0) + line.pattern.count);
-  }
-
+  const examples = examplesOf(lines);
+  const frequency = tally(examples, ({ words }) => new Set(words));
   const often = Math.min(50, Math.max(5, lineCount / 100));
+  const isRare = (word: string): boolean => (frequency.get(word) ?? 0) < often && WORD.test(word);
+  const templates = examples.map(({ pattern, words, severity }) => {
+    const template = words.map((word) => (isRare(word) ? VARIABLE : word));
+    const hasPhrase = words.some((word, at) => at >= 2 && isRare(word) && words.slice(at - 2, at).every(isRare));
+    const key = severity === "fine" ? severity : `${severity} ${hasPhrase} ${joined(template)}`;
+    const fixed = template.filter((word) => word.length > 1);
+    return { pattern, words, severity, hasPhrase, key, family: `${severity} ${fixed.slice(0, 2).join(" ")}` };
+  });
+  const sizes = tally(templates, ({ key }) => [key]);
+
   const shapes = new Map<string, Shape>();
   const readings = new Map<Pattern, Pick<Entry, "severity" | "wording" | "shape">>();
-  for (const [pattern, { text, words }] of examples) {
-    const severity = severityOf(text);
-    const template = words.map((word) => (!WORD.test(word) || (frequency.get(word) ?? 0) >= often ? word : VARIABLE));
-    const fixed = template.filter((word) => word.length > 1);
-    const family = `${severity} ${fixed.slice(0, 2).join(" ")}`;
-    const key = severity === "fine" ? severity : `${severity} ${joined(template)}`;
-    const shape = shapes.get(key) ?? { count: 0, family };
-    shapes.set(key, shape);
+  for (const { pattern, words, severity, hasPhrase, key, family } of templates) {
+    const wording = joined(words);
+    // Several rare words in a row are a message, not a name, unless much of the output is like that.
+    const isMessage = hasPhrase && severity === "plain" && (sizes.get(key) ?? 0) <= lineCount / 10;
+    const shape = shapes.get(isMessage ? wording : key) ?? { count: 0, family };
+    shapes.set(isMessage ? wording : key, shape);
     shape.count += pattern.count;
-    readings.set(pattern, { severity, wording: joined(words), shape });
+    readings.set(pattern, { severity, wording, shape });
   }
   return lines.map(({ number, text, repeats, missing, pattern }, index) => {
     const { severity, wording, shape } = readings.get(pattern) as Entry;
@@ -72,16 +97,17 @@ export function classify(lines: Line[], lineCount: number): Entry[] {
 }
 
 const CODE = /^(?![\d{[]).*[{};,]$|^\s*(?:\/\/|\/?\*|#\s*(?:if|endif|define|include)|def |class |return\b|<\/?\w+)/;
-const DIFF_HUNK = /^@@ -\d/;
+/** Marks a diff, git's history or Markdown, in which the word "error" reports nothing. */
+export const DOCUMENT_MARK = /^(?:@@ -\d|commit [\da-f]{40}|```)/;
 
 export const isCode = (text: string): boolean => CODE.test(text.slice(0, READ_LENGTH));
 
 /** Whether this is something to read in order, such as source, prose or a diff, rather than a log. */
 export function isDocument(entries: Entry[]): boolean {
+  if (entries.slice(0, 20).some(({ text }) => DOCUMENT_MARK.test(text))) return true;
   let [all, templated, code] = [0, 0, 0];
   for (const { text, shape } of entries) {
     const start = text.slice(0, READ_LENGTH);
-    if (DIFF_HUNK.test(start)) return templated < 5000;
     all += start.length;
     if (shape.count >= TEMPLATE_LINES) templated += start.length;
     if (isCode(text)) code += start.length;

@@ -63,6 +63,7 @@ export class Terminal implements Sequences {
   }
 
   close(): void {
+    this.mode = "lines";
     this.emulated?.close();
   }
 
@@ -78,7 +79,9 @@ export class Terminal implements Sequences {
 
   private startScreen(mode: "drawing" | "alternate"): void {
     this.mode = mode;
-    this.emulated ??= new Screen(this.options);
+    // The emulator runs behind. Once the program has left its screen, an answer would be typed to another.
+    const answer = (bytes: string): void => this.screen && this.options.answer(bytes);
+    this.emulated ??= new Screen({ ...this.options, answer });
     this.emulated.reset();
   }
 

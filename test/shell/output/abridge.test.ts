@@ -40,6 +40,8 @@ test.each([
   ["one error among many others", "a.c:1: error: out of registers", (i) => `${word(i)}.c:1: error: expected ‘;’`],
   ["an error among warnings", "ld: cannot find -lz", (i) => `a.c:${i}: warning: unused ‘${word(i)}’\n  ${i} | int x;`],
   ["a break in a cycle", "checksum differs", (i) => `fetch ${word(i)}\n  verify ${i}\n  unpack ${i}\nstored`],
+  ["a message among headings", "falling back to sqlite", (i) => (i % 30 ? `  ✓ ${word(i)}` : word(i))],
+  ["a rare value in a dict", "{'id': 9, 'state': 'held'}", (i) => `{'id': ${i}, 'state': 'sent'}`],
   ["another language", "Fehler: Datei fehlt", (i) => `Übersetze Datei ${i} von 3000`],
 ])("%s is shown, and the noise is not", async (_, odd, line) => {
   const text = await shown(withLine(3000, 1700, odd, line));
@@ -67,6 +69,7 @@ test("every failed test is named while they are few, and counted when they are m
 
 test.each([
   ["source", readFileSync(new URL("../../../node_modules/commander/lib/help.js", import.meta.url), "utf8")],
+  ["history", lines(300, (i) => `commit ${"a1".repeat(20)}\nAuthor: A\n\n    Fix error ${word(i)}\n`)],
   ["repetitive source", lines(900, (i) => `export const route${i} = (req) => render("page${i}");`)],
   ["prose", readFileSync(new URL("../../../node_modules/commander/Readme.md", import.meta.url), "utf8")],
 ])("%s keeps an unbroken start, and says where to go on", async (_, file) => {

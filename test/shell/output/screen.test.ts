@@ -25,6 +25,13 @@ test("the emulator answers queries with no take", async () => {
   expect(answers).toEqual(["\x1b[5;7R"]);
 });
 
+test("a program that has left its screen gets no late answer", async () => {
+  const { take, answers } = recording();
+  await take(`${ENTER}\x1b[6n\x1b[?1049l`);
+  await recording().peek(`${ENTER}drawn after the query was read`);
+  expect(answers).toEqual([]);
+});
+
 test("a secret is masked where it wraps or is cut off", async () => {
   const left = "x".repeat(60);
   const text = await recording().peek(`${ENTER}${left}${SECRET}\n${left}${SECRET.slice(0, 19)}>\nend`);
