@@ -1,7 +1,7 @@
-import { Gate } from "../agent/gate.js";
+import { Gate, type Paid } from "../agent/gate.js";
 import { toDollars, toNanodollars } from "../base/money.js";
 import { Masker, secretsIn } from "../base/secrets.js";
-import type { Model, ModelReply } from "../model/types.js";
+import { type Model, ModelError, type ModelReply } from "../model/types.js";
 import { MemoryLedger } from "../store/memory-ledger.js";
 import { describeRejection, describeRun } from "./describe.js";
 import { InvalidPlanError, StuckError } from "./errors.js";
@@ -49,10 +49,16 @@ export class Session implements RunContext {
   }
 
   async complete({ model = this.settings.model, purpose, system, text, onText }: ModelQuestion): Promise<ModelReply> {
-    const { replyTokenMax: maxOutputTokens, reasoningEffort, gate } = this.settings;
+    const { replyTokenMax: maxOutputTokens, reasoningEffort, gate, fallbackModel } = this.settings;
     const messages = [{ role: "user" as const, text }];
     const request = { system, messages, maxOutputTokens, reasoningEffort, signal: this.signal, onText };
-    const reply = await this.gate.complete({ model: await this.resolve(model), purpose, request });
+    const call = async (name: string | Model): Promise<Paid<ModelReply>> =>
+      this.gate.complete({ model: await this.resolve(name), purpose, request });
+    const reply = await call(model).catch((error: unknown) => {
+      if (!fallbackModel || !(error instanceof ModelError) || error.kind !== "transient") throw error;
+      this.notice(`${error.message} Asking the fallback model.`);
+      return call(fallbackModel);
+    });
     if (gate) this.ledger.spent += reply.cost;
     return reply;
   }

@@ -18,6 +18,8 @@ export interface Settings {
   onCheckpoint?: (memory: Memory) => unknown;
   /** Named as in an agent file. */
   model: string | Model;
+  /** Takes over when a model stays unavailable. */
+  fallbackModel?: string | Model;
   /** Dollars per million tokens, by model name. */
   modelPrices?: Readonly<Record<string, Price>>;
   reasoningEffort?: ReasoningEffort;
@@ -55,7 +57,7 @@ export interface RunOptions {
   plan?: Plan;
 }
 
-export const DEFAULT_LIMITS = {
+const DEFAULT_LIMITS = {
   spendLimitDollars: 1,
   stepMax: 100,
   repairMax: 3,

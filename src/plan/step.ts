@@ -2,7 +2,7 @@
 import { messageOf } from "../base/errors.js";
 import { HaltError, InvalidPlanError } from "./errors.js";
 import { isObject } from "./json.js";
-import type { Results } from "./references.js";
+import { referencesIn, type Results } from "./references.js";
 import type { Session } from "./session.js";
 import { findTool, type StructuredTool, unknownTool } from "./tool.js";
 import type { Action, StepRecord } from "./types.js";
@@ -72,9 +72,12 @@ async function callTool(step: StepRecord, tool: StructuredTool, input: unknown, 
     step.state = "pending";
     throw error;
   }
+  const referenced = session.steps.some(
+    ({ needs, input }) => needs.includes(step.id) && referencesIn(input).some(({ id }) => id === step.id),
+  );
   let result: string;
   try {
-    const output = await untilAbandoned(tool.func(input, { step: { ...step }, signal }), signal);
+    const output = await untilAbandoned(tool.func(input, { step: { ...step }, signal, referenced }), signal);
     result = typeof output === "string" ? output : (JSON.stringify(output) ?? "");
   } catch (error) {
     if (!(error instanceof HaltError) && !signal.aborted) return fail(step, messageOf(error), session);

@@ -9,6 +9,8 @@ export interface ToolContext {
   step: Step;
   /** Aborts when the run is cancelled. */
   signal: AbortSignal;
+  /** Whether a later step takes the result as `{{id}}`. */
+  referenced: boolean;
 }
 
 export interface StructuredToolInput<Schema extends ToolSchema = ToolSchema> {
@@ -25,7 +27,7 @@ export interface StructuredToolInput<Schema extends ToolSchema = ToolSchema> {
   requiresApproval?: boolean;
   /** The output is the final message, with no summary call. */
   returnDirect?: boolean;
-  /** Its steps run one at a time and in order, unless the plan marks them independent. */
+  /** Steps of such tools run one at a time and in order, unless the plan marks them independent. */
   sequential?: boolean;
 }
 
