@@ -10,7 +10,7 @@ export class Agent extends Engine {
 }
 
 export { SpendLimitError } from "./agent/gate.js";
-export { Chain, type ChainInput, type OutputParser } from "./plan/chain.js";
+export { Chain, type ChainInput, type ChainRequest, type OutputParser } from "./plan/chain.js";
 export { AskUser, Conversation } from "./plan/default-tools.js";
 export { InvalidPlanError } from "./plan/errors.js";
 export { Executor, type ExecutorInput } from "./plan/executor.js";

@@ -50,11 +50,13 @@ export class Agent {
 
   private resolve(name: string | Model, session: Session): Promise<Model> {
     if (typeof name !== "string") return Promise.resolve(name);
-    const { variables, modelPrices: prices } = this.settings;
+    const { variables, modelPrices: prices, resultTokenMax, replyTokenMax } = this.settings;
+    // The results, with half as much again for the tools, the steps and the conversation.
+    const contextTokens = Math.ceil(resultTokenMax * 1.5) + replyTokenMax;
     const model =
       this.models.get(name) ??
       import("../model/resolve.js").then(({ resolveModel }) =>
-        resolveModel(name, { variables, prices, onNotice: (text) => session.notice(text) }),
+        resolveModel(name, { variables, prices, contextTokens, onNotice: (text) => session.notice(text) }),
       );
     this.models.set(name, model);
     // A failure is not kept: the server may be up by the next run.

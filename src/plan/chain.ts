@@ -1,5 +1,5 @@
 import { NaisysError } from "../base/errors.js";
-import { withoutReasoning } from "../base/text.js";
+
 import type { Model } from "../model/types.js";
 import { describeTools } from "./describe.js";
 import { InvalidPlanError } from "./errors.js";
@@ -8,9 +8,23 @@ import FORMAT from "./prompts/format.md";
 import type { StructuredTool } from "./tool.js";
 import type { Callback, RunContext } from "./types.js";
 
+/** Some chat templates write the opening tag themselves. */
+const LEADING_REASONING = /^\s*<(think|thinking|reasoning)>[^]*?(<\/\1>|$)|^[^]*?\n<\/think>/i;
+
 export interface OutputParser<Output> {
   /** Throws `InvalidPlanError` to have the model try again. */
   parse(text: string): Output | Promise<Output>;
+  /** A second try asks for structured output of this shape. The first leaves it out, which is cheaper. */
+  jsonSchema?: Record<string, unknown>;
+}
+
+export interface ChainRequest {
+  /** What to do now. */
+  request?: string;
+  /** The model's last try, and what was wrong with it. */
+  rejection?: string;
+  /** In place of the chain's. */
+  tools?: readonly StructuredTool[];
 }
 
 export interface ChainInput<Output> {
@@ -44,22 +58,21 @@ export class Chain<Output> {
     this.purpose = purpose;
   }
 
-  /** Shows the model the run so far, then `requests`, and parses its reply. */
+  /** Shows the model the run so far and the request, and parses its reply. */
   async call(
     context: RunContext,
-    requests: readonly (string | undefined)[] = [],
-    tools: readonly StructuredTool[] = this.tools ?? context.tools,
+    { request, rejection, tools = this.tools ?? context.tools }: ChainRequest = {},
   ): Promise<Output> {
     const { message, stop } = await context.complete({
       model: this.model,
       purpose: this.purpose,
       system: this.prompt.format({ tools: await describeTools(tools), format: FORMAT.trim() }).trim(),
-      text: [context.describe(), ...requests].filter(Boolean).join("\n\n").trim(),
+      text: [context.describe(), request, rejection].filter(Boolean).join("\n\n"),
+      jsonSchema: rejection === undefined ? undefined : this.outputParser.jsonSchema,
     });
     if (stop === "refusal") throw new NaisysError(`The model refused. ${message.text}`.trim());
     if (stop === "length") throw new InvalidPlanError("The reply was cut off at its length limit. Write less.");
-    // JSON may hold reasoning tags as data, so only those before it are taken off.
-    const hasReasoning = /^[^{]*<\/?(think|thinking|reasoning)>/i.test(message.text);
-    return this.outputParser.parse(hasReasoning ? withoutReasoning(message.text) : message.text.trim());
+    // A plan may hold reasoning tags as data, so only the reasoning that comes first is taken off.
+    return this.outputParser.parse(message.text.replace(LEADING_REASONING, "").trim());
   }
 }

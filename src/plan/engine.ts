@@ -2,7 +2,7 @@ import { SpendLimitError } from "../agent/gate.js";
 import { messageOf, UsageError } from "../base/errors.js";
 import { oneLine } from "../base/text.js";
 import { InvalidPlanError, StepLimitError, StuckError } from "./errors.js";
-import { adoptSteps, isOpen, readySteps } from "./graph.js";
+import { adoptSteps, dropIfOpen, isOpen, readySteps } from "./graph.js";
 import { closePlan } from "./memory.js";
 import { readPlan } from "./parse.js";
 import type { Session } from "./session.js";
@@ -73,7 +73,7 @@ async function runSteps(session: Session): Promise<undefined> {
     step.state === "needsApproval" ||
     step.due === "review" ||
     needsRepair(step, session);
-  do {
+  for (;;) {
     const ready = faults.length || signal.aborted || steps.some(holdsAll) ? [] : readySteps(steps, tools);
     for (const step of ready.filter((step) => !running.has(step)).slice(0, settings.parallelMax - running.size)) {
       const work = runStep(step, session).catch((error: unknown) => void faults.push(error));
@@ -84,7 +84,7 @@ async function runSteps(session: Session): Promise<undefined> {
     }
     if (running.size === 0) break;
     await Promise.race(running.values());
-  } while (running.size > 0 || steps.some(isOpen));
+  }
   if (faults.length) throw faults[0];
 }
 
@@ -128,18 +128,20 @@ async function validate(session: Session, written: Plan): Promise<string | StepR
   const { tools, stepMax, onFailure } = session.settings;
   const plan = readPlan(written);
   if ("answer" in plan) return plan.answer;
-  const count = session.steps.filter((step) => !isOpen(step)).length + plan.steps.length;
-  if (count > stepMax)
-    throw new StepLimitError(`The plan has ${count} steps, and the limit is ${stepMax}. Raise stepMax to go on.`);
-  return adoptSteps(session.steps, plan.steps, { tools, tolerant: onFailure === "report" });
+  const checkCount = (count: number): void => {
+    if (count > stepMax)
+      throw new StepLimitError(`The plan has ${count} steps, and the limit is ${stepMax}. Raise stepMax to go on.`);
+  };
+  checkCount(plan.steps.length);
+  const steps = await adoptSteps(session.steps, plan.steps, { tools, tolerant: onFailure === "report" });
+  checkCount(steps.filter((step) => step.state !== "dropped").length);
+  return steps;
 }
 
 async function adopt(session: Session, reason: Reason, outcome: string | StepRecord[]): Promise<Ending | undefined> {
   const { memory, settings } = session;
   const isAnswer = typeof outcome === "string";
-  memory.steps = isAnswer
-    ? session.steps.map((step) => (isOpen(step) ? { ...step, state: "dropped" } : step))
-    : outcome;
+  memory.steps = isAnswer ? session.steps.map(dropIfOpen) : outcome;
   const steps = memory.steps.map((step) => ({ ...step }));
   await session.emit({ type: "plan", reason, steps }, reason === "review" ? settings.reviewer : settings.planner);
   if (isAnswer) return complete(session, outcome);
@@ -151,7 +153,7 @@ async function conclude(session: Session): Promise<Ending | undefined> {
   const direct = doneWith(session, "returnDirect");
   if (direct.length) return complete(session, direct.map((step) => step.result).join("\n\n"));
   const outcome = await session.insist(
-    () => session.settings.executor.conclude(session),
+    (rejection) => session.settings.executor.conclude(session, rejection),
     (plan) => validate(session, plan),
   );
   if (typeof outcome === "string") return complete(session, outcome, { streamed: true });

@@ -23,17 +23,17 @@ export class Executor extends Chain<Action> {
 
   decide(step: Step, context: RunContext, rejection?: string): Promise<Action> {
     const tool = findTool(context.tools, step.tool);
-    return this.call(context, [`Do step ${step.id} now: ${step.text}`, rejection], tool && [tool]);
+    return this.call(context, { request: `Do step ${step.id} now: ${step.text}`, rejection, tools: tool && [tool] });
   }
 
   /** When no step is left. An override may return more steps, which count as a repair. */
-  async conclude(context: RunContext): Promise<Plan> {
+  async conclude(context: RunContext, rejection?: string): Promise<Plan> {
     const { model, purpose, summaryPrompt: system } = this;
     const { message, stop } = await context.complete({
       model,
       purpose,
       system,
-      text: context.describe(),
+      text: [context.describe(), rejection].filter(Boolean).join("\n\n"),
       onText: context.onText,
     });
     const answer = withoutReasoning(message.text);

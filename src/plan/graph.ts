@@ -9,8 +9,10 @@ const FAULTS_SHOWN = 10;
 
 export const isOpen = ({ state }: StepRecord): boolean => state !== "done" && state !== "failed" && state !== "dropped";
 
-const sameWork = (a: Step, b: Step): boolean =>
-  a.tool === b.tool && (a.input && b.input ? isDeepStrictEqual(a.input, b.input) : a.text === b.text);
+/** Whether `written` asks for what `old` stands for. The executor may have filled in `old` since it was written. */
+const sameWork = (written: Step, old: Step): boolean =>
+  (written.tool ?? old.tool) === old.tool &&
+  (written.input ? isDeepStrictEqual(written.input, old.input) : written.text === old.text);
 
 /**
  * The plan that results when `written` replaces the open steps of `current`. Finished work is kept, and a step that
@@ -73,8 +75,9 @@ function inOrder(steps: StepRecord[], faults: Map<Step, string>): StepRecord[] {
   const place = (step: StepRecord | undefined): void => {
     if (!step || placed.has(step)) return;
     if (path.includes(step)) {
-      const cycle = [...path.slice(path.indexOf(step)), step].map(({ id }) => id);
-      faults.set(step, `It waits for itself, in the cycle ${cycle.join(" → ")}.`);
+      const cycle = path.slice(path.indexOf(step));
+      const shown = [...cycle, step].map(({ id }) => id).join(" → ");
+      for (const member of cycle) faults.set(member, `It waits for itself, in the cycle ${shown}.`);
       return;
     }
     path.push(step);
@@ -91,17 +94,26 @@ function history(current: readonly StepRecord[], fresh: StepRecord[]): StepRecor
   const freshIds = new Set(fresh.map((step) => step.id));
   const taken = new Set([...freshIds, ...current.map((step) => step.id)]);
   return current.flatMap((old): StepRecord[] => {
-    const successor =
-      isOpen(old) && fresh.find((step) => sameWork(step, old) || (step.id === old.id && step.text === old.text));
-    if (successor) {
-      // A rewrite is no way round the question whether to run an interrupted step again.
-      if (old.state === "interrupted" && successor.state === "pending") successor.state = "interrupted";
-      return [];
-    }
+    const successor = isOpen(old) ? fresh.find((step) => sameWork(step, old)) : undefined;
+    const wasInterrupted = old.state === "interrupted";
+    // A rewrite is no way round the question whether to run an interrupted step again.
+    if (wasInterrupted && successor?.state === "pending")
+      Object.assign(successor, { state: old.state, tool: old.tool, input: old.input });
+    const isEdited = isOpen(old) && !wasInterrupted && fresh.some(({ id, text }) => id === old.id && text === old.text);
+    if (successor || isEdited) return [];
     const id = freshIds.has(old.id) ? freeId(old.id, taken) : old.id;
     taken.add(id);
-    return [{ ...old, id, needs: [], state: isOpen(old) ? "dropped" : old.state }];
+    return [{ ...dropIfOpen(old), id, needs: [] }];
   });
+}
+
+export function dropIfOpen(step: StepRecord): StepRecord {
+  if (!isOpen(step)) return step;
+  return {
+    ...step,
+    state: "dropped",
+    ...(step.state === "interrupted" && { result: "It was interrupted, and may have partly run." }),
+  };
 }
 
 function freeId(id: string, taken: Set<string>): string {

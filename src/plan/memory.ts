@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import { UsageError } from "../base/errors.js";
+import { isOpen } from "./graph.js";
 import { isObject } from "./json.js";
 import { type Memory, STEP_STATES, type StepRecord, type Turn } from "./types.js";
 
 const VERSION = 1;
 const TURNS_KEPT = 40;
-const CONSENT = /^\W*(y|yes|yeah|yep|ok|okay|sure|approved?|go ahead)(,? please)?[\s.!]*$/i;
-const CARRY_ON = /^\W*(continue|resume|retry|go on|carry on|try again)?[\s.!]*$/i;
+const CONSENT = /^\s*(y|yes|yeah|yep|ok|okay|sure|approved?|go ahead)(,? please)?[\s.!]*$/i;
+const CARRY_ON = /^\s*(continue|resume|retry|go on|carry on|try again)?[\s.!]*$/i;
 
 const STEP = z.object({
   id: z.string(),
@@ -46,13 +47,17 @@ export function readMemory(given: unknown): Memory | undefined {
   const { data, error } = MEMORY.safeParse(given);
   if (!data) return refuse(`${error.issues[0]?.path.join(".")} is missing or wrong`);
   const earlier = new Set<string>();
-  for (const { id, needs, state } of data.steps ?? []) {
+  for (const { id, needs } of data.steps ?? []) {
     if (earlier.has(id)) refuse(`two steps have the id "${id}"`);
-    if (state !== "failed" && !needs.every((need) => earlier.has(need)))
-      refuse(`step "${id}" needs one that is not before it`);
+    if (!needs.every((need) => earlier.has(need))) refuse(`step "${id}" needs one that is not before it`);
     earlier.add(id);
   }
   return data;
+}
+
+/** A step that was running when its memory was saved has no known ending. */
+export function markInterrupted(steps: StepRecord[] = []): void {
+  for (const step of steps) if (step.state === "running") step.state = "interrupted";
 }
 
 /** The memory with which a run begins: a new plan, or the old one with the prompt taken in. */
@@ -62,7 +67,7 @@ export function takePrompt(memory: Memory | undefined, prompt: string): Memory {
     const conversation = memory?.conversation ?? [];
     return { version: VERSION, planComplete: false, goal: prompt, conversation, remarks: [], spentDollars: 0 };
   }
-  const asked = memory.steps?.find((step) => step.id === memory.asking);
+  const asked = memory.steps?.find((step) => step.id === memory.asking && isOpen(step));
   delete memory.asking;
   if (asked) {
     takeReply(asked, prompt);
@@ -70,17 +75,18 @@ export function takePrompt(memory: Memory | undefined, prompt: string): Memory {
     memory.remarks.push(prompt);
     if (memory.steps) memory.reviewDue = true;
   }
-  for (const step of memory.steps ?? []) if (step.state === "running") step.state = "interrupted";
+  markInterrupted(memory.steps);
   return memory;
 }
 
 function takeReply(step: StepRecord, reply: string): void {
   if (step.state === "needsResponse") {
     Object.assign(step, { state: "done", result: reply });
-  } else if (!reply.trim()) {
-    // Silence is neither consent nor refusal, so the question is put again.
+  } else if (CARRY_ON.test(reply)) {
+    // This is neither consent nor refusal, so the question is put again.
   } else if (CONSENT.test(reply)) {
-    Object.assign(step, { state: "pending", approved: true });
+    if (step.state === "needsApproval") step.approved = true;
+    step.state = "pending";
   } else {
     const what =
       step.state === "interrupted"

@@ -20,6 +20,24 @@ const FIELD_KINDS: Record<string, string> = {
 };
 const LIST_ITEM = /^ {0,1}(?:\*\*)?(?:step )?\d+[.):](?:\*\*)?[ \t]+/gim;
 
+const STRING = { type: "string" };
+const STEP_SCHEMA = {
+  type: "object",
+  properties: {
+    id: STRING,
+    text: STRING,
+    tool: STRING,
+    input: { type: "object", additionalProperties: true },
+    after: { type: "array", items: STRING },
+    independent: { type: "boolean" },
+  },
+  required: ["id", "text"],
+};
+export const PLAN_SCHEMA = {
+  type: "object",
+  properties: { steps: { type: "array", items: STEP_SCHEMA }, answer: STRING },
+};
+
 function readStep(written: unknown, index: number): Step {
   const { data, error } = WRITTEN_STEP.safeParse(typeof written === "string" ? { text: written } : written);
   if (!data) {

@@ -10,6 +10,6 @@ export class Reviewer extends Chain<Plan | undefined> {
 
   /** Undefined keeps the steps not yet run, other steps replace them, and an answer ends the plan. */
   review(context: RunContext, rejection?: string): Promise<Plan | undefined> {
-    return this.call(context, [rejection]);
+    return this.call(context, { rejection });
   }
 }

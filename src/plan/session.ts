@@ -1,4 +1,5 @@
-import { Gate, type Paid } from "../agent/gate.js";
+import { setMaxListeners } from "node:events";
+import { Gate } from "../agent/gate.js";
 import { toDollars, toNanodollars } from "../base/money.js";
 import { Masker, secretsIn } from "../base/secrets.js";
 import { type Model, ModelError, type ModelReply } from "../model/types.js";
@@ -9,12 +10,16 @@ import type { RunOptions, Settings } from "./settings.js";
 import type { StructuredTool } from "./tool.js";
 import type { Callback, Memory, ModelQuestion, PlanEvent, RunContext, StepRecord } from "./types.js";
 
+/** A prompt that overflows the window is tried with shorter results, down to this. */
+const LEAST_RESULT_TOKENS = 500;
+
 /** One call of `Agent.run`: its memory, money and listeners. Nothing here is shared with another run. */
 export class Session implements RunContext {
   readonly tools: readonly StructuredTool[];
   readonly signal: AbortSignal;
   readonly onText?: (delta: string) => void;
   repairsLeft: number;
+  private resultTokenMax: number;
   private readonly ledger: MemoryLedger;
   private readonly gate: Gate;
   private listeners: Promise<unknown> = Promise.resolve();
@@ -26,7 +31,10 @@ export class Session implements RunContext {
     private readonly resolve: (model: string | Model) => Promise<Model>,
   ) {
     this.tools = settings.tools;
-    this.signal = options.signal ?? new AbortController().signal;
+    this.signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    // Every running step listens to it.
+    setMaxListeners(0, this.signal);
+    this.resultTokenMax = settings.resultTokenMax;
     this.onText = options.onText;
     this.repairsLeft = settings.repairMax;
     this.ledger = new MemoryLedger(toNanodollars(memory.spentDollars));
@@ -45,22 +53,26 @@ export class Session implements RunContext {
   }
 
   describe(): string {
-    return describeRun(this.memory, this.settings.resultTokenMax);
+    return describeRun(this.memory, this.resultTokenMax);
   }
 
-  async complete({ model = this.settings.model, purpose, system, text, onText }: ModelQuestion): Promise<ModelReply> {
+  async complete(question: ModelQuestion): Promise<ModelReply> {
+    const { model = this.settings.model, purpose, system, text, jsonSchema, onText } = question;
     const { replyTokenMax: maxOutputTokens, reasoningEffort, gate, fallbackModel } = this.settings;
     const messages = [{ role: "user" as const, text }];
-    const request = { system, messages, maxOutputTokens, reasoningEffort, signal: this.signal, onText };
-    const call = async (name: string | Model): Promise<Paid<ModelReply>> =>
-      this.gate.complete({ model: await this.resolve(name), purpose, request });
-    const reply = await call(model).catch((error: unknown) => {
-      if (!fallbackModel || !(error instanceof ModelError) || error.kind !== "transient") throw error;
+    const request = { system, messages, jsonSchema, maxOutputTokens, reasoningEffort, signal: this.signal, onText };
+    try {
+      const reply = await this.gate.complete({ model: await this.resolve(model), purpose, request });
+      if (gate) this.ledger.spent += reply.cost;
+      return reply;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      // Some providers take no schema with an open object in it.
+      if (error.kind === "rejected" && jsonSchema) return this.complete({ ...question, jsonSchema: undefined });
+      if (error.kind !== "transient" || !fallbackModel || model === fallbackModel) throw error;
       this.notice(`${error.message} Asking the fallback model.`);
-      return call(fallbackModel);
-    });
-    if (gate) this.ledger.spent += reply.cost;
-    return reply;
+      return this.complete({ ...question, model: fallbackModel });
+    }
   }
 
   /** Uses up one repair, or ends the run. */
@@ -82,6 +94,15 @@ export class Session implements RunContext {
         reply = await ask(rejection);
         return await accept(reply);
       } catch (error) {
+        if (
+          error instanceof ModelError &&
+          error.kind === "overflow" &&
+          this.steps.length &&
+          this.resultTokenMax > LEAST_RESULT_TOKENS
+        ) {
+          this.resultTokenMax /= 2;
+          continue;
+        }
         if (!(error instanceof InvalidPlanError)) throw error;
         this.spendRepair(error.message);
         await this.emit({ type: "notice", text: `Asking the model again. ${error.message}` });

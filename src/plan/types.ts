@@ -92,6 +92,8 @@ export interface ModelQuestion {
   purpose: string;
   system: string;
   text: string;
+  /** Asks for structured output, where the provider takes this schema. */
+  jsonSchema?: Record<string, unknown>;
   onText?: (delta: string) => void;
 }
 

@@ -33,7 +33,11 @@ export function planAgent({ agent, model, spendLimit }: LastingFlags, environmen
   const overrides = { workingDirectory: environment.cwd, ...(model !== undefined && { shellModel: model }) };
   if (agent !== undefined) return loadAgentFile(agent, environment, overrides);
   const agentPrompt = "You work in the user's own shell.";
-  return defineAgent({ username: "plan", agentPrompt, spendLimitDollars: spendLimit ?? DEFAULT_SPEND_LIMIT_DOLLARS }, environment, overrides);
+  return defineAgent(
+    { username: "plan", agentPrompt, spendLimitDollars: spendLimit ?? DEFAULT_SPEND_LIMIT_DOLLARS },
+    environment,
+    overrides,
+  );
 }
 
 export interface Parts {
@@ -62,7 +66,9 @@ export async function assemble(parts: Parts): Promise<{ agent: Agent; runner: Co
     startShell: shellStarter(parts),
     restore: parts.restore,
     stepTimeoutSeconds: flags.stepTimeout ?? DEFAULT_STEP_TIMEOUT_SECONDS,
-    protection: parts.dryRun ? undefined : await createProtection({ settings, writable: workplace.writable, gate, model: models.get, approve }),
+    protection: parts.dryRun
+      ? undefined
+      : await createProtection({ settings, writable: workplace.writable, gate, model: models.get, approve }),
     askInput: questions && inputAt(questions),
   });
   const situation = describeWorkplace(parts);
@@ -72,7 +78,10 @@ export async function assemble(parts: Parts): Promise<{ agent: Agent; runner: Co
   const agent = new Agent({
     tools: [new ShellTool(runner), new AskUser(), new ReplanTool()],
     planner: new Planner(situated(new Planner())),
-    executor: new Executor({ ...situated(new Executor()), summaryPrompt: `${settings.agentPrompt}\n\n${new Executor().summaryPrompt}` }),
+    executor: new Executor({
+      ...situated(new Executor()),
+      summaryPrompt: `${settings.agentPrompt}\n\n${new Executor().summaryPrompt}`,
+    }),
     reviewer: new Reviewer(situated(new Reviewer())),
     model,
     fallbackModel: settings.fallbackModel === undefined ? undefined : await models.get(settings.fallbackModel),
@@ -101,16 +110,26 @@ function describeWorkplace({ definition, workplace: { cwd }, questions, dryRun }
   const all = readdirSync(cwd, { withFileTypes: true });
   const names = all.slice(0, ENTRIES_SHOWN).map((entry) => `${entry.name}${entry.isDirectory() ? "/" : ""}`);
   const entries = `${JSON.stringify(names)}${all.length > names.length ? ` and ${all.length - names.length} more` : ""}`;
-  const text = fill(WORKPLACE, { role: definition.settings.agentPrompt.trim(), system: `${type()} ${machine()}`, cwd, entries });
+  const text = fill(WORKPLACE, {
+    role: definition.settings.agentPrompt.trim(),
+    system: `${type()} ${machine()}`,
+    cwd,
+    entries,
+  });
   return questions || dryRun ? text : `${text}Nobody is there to answer questions.\n`;
 }
 
 function approveAt(questions: Questions): Protection {
   return async ({ command, cwd }) =>
-    (await questions.confirm(`In ${cwd}:\n$ ${command}\nAllow this command?`)) ? { allowed: true } : { allowed: false, reason: "the user declined it" };
+    (await questions.confirm("Allow this command?", `In ${cwd}:\n$ ${command}`))
+      ? { allowed: true }
+      : { allowed: false, reason: "the user declined it" };
 }
 
 function inputAt(questions: Questions): RunnerOptions["askInput"] {
   return ({ step, output, hidden }) =>
-    questions.ask(`Step ${step.id} is waiting for input. Type a line for it, or Ctrl-D to fail it.\n${output || ">"} `, { hidden });
+    questions.ask(
+      `Step ${step.id} is waiting for input. Type a line for it, or Ctrl-D to fail it.\n${output || ">"} `,
+      { hidden },
+    );
 }

@@ -43,7 +43,9 @@ export class Checklist {
     this.erase();
     this.steps = [];
     const entries = steps.map((step) => {
-      const notes = [step.after?.length && `after ${step.after.join(", ")}`, step.independent && "independent"].filter(Boolean);
+      const notes = [step.after?.length && `after ${step.after.join(", ")}`, step.independent && "independent"].filter(
+        Boolean,
+      );
       const heading = `${this.line(step)}${notes.length && isOpen(step) ? ` (${notes.join("; ")})` : ""}`;
       return isOpen(step) && step.tool !== "replan" ? `${heading}\n${indent(detailOf(step))}` : heading;
     });
@@ -60,7 +62,8 @@ export class Checklist {
     const wasUndecided = this.steps.some(({ id, input }) => id === step.id && !input);
     this.startedAt.set(step.id, Date.now());
     this.update(step);
-    if (wasUndecided && step.input && step.tool === "shell") this.print(`${this.line(step)}\n${indent(detailOf(step))}`);
+    if (wasUndecided && step.input && step.tool === "shell")
+      this.print(`${this.line(step)}\n${indent(detailOf(step))}`);
     else if (!this.isLive) this.print(this.line(step));
   }
 
@@ -68,7 +71,9 @@ export class Checklist {
     this.startedAt.delete(step.id);
     this.update(step);
     const lines = step.result && step.tool === "shell" ? this.masker.mask(step.result).split("\n") : [];
-    const output = lines.slice(-OUTPUT_LINES_SHOWN).map((line) => stripVTControlCharacters(line).slice(0, OUTPUT_WIDTH));
+    const output = lines
+      .slice(-OUTPUT_LINES_SHOWN)
+      .map((line) => stripVTControlCharacters(line).slice(0, OUTPUT_WIDTH));
     if (lines.length > output.length) output.unshift(`… ${lines.length - output.length} earlier lines`);
     if (output.length || !this.isLive) this.print([this.line(step), ...output.map(indent)].join("\n"));
   }
@@ -108,7 +113,12 @@ export class Checklist {
 
   private line({ id, text, state }: StepRecord): string {
     const seconds = Math.floor((Date.now() - (this.startedAt.get(id) ?? Infinity)) / 1000);
-    const note = state === "dropped" || state === "interrupted" ? ` (${state})` : seconds > 0 ? ` (still running, ${seconds}s)` : "";
+    const note =
+      state === "dropped" || state === "interrupted"
+        ? ` (${state})`
+        : seconds > 0
+          ? ` (still running, ${seconds}s)`
+          : "";
     return `[${MARKS[state]}] ${id}: ${oneLine(this.masker.mask(text), 120)}${note}`;
   }
 

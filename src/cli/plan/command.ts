@@ -39,10 +39,13 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
   const hasTerminal = process.stdin.isTTY && process.stderr.isTTY;
   const { goal, plan } = flags.from === undefined ? {} : readPlanFile(flags.from);
   const words = typed.trim() || goal?.trim() || (plan ? "Run these steps, and report the results." : "");
-  if (!words && !flags.resume) throw new UsageError('Give a goal, as in: naisys plan "find the five largest files here"');
+  if (!words && !flags.resume)
+    throw new UsageError('Give a goal, as in: naisys plan "find the five largest files here"');
   if (flags.retry && !flags.resume) throw new UsageError("--retry goes with --resume.");
   if (!hasTerminal && !flags.yes && !flags.dryRun) {
-    throw new UsageError("There is no terminal at which to confirm the plan. Add --yes to run it, or --dry-run to see it.");
+    throw new UsageError(
+      "There is no terminal at which to confirm the plan. Add --yes to run it, or --dry-run to see it.",
+    );
   }
   const stop = new AbortController();
   let signalled: number | undefined;
@@ -54,7 +57,15 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
   }
   // A closed terminal or pipe must not keep the shells from being ended.
   process.stderr.on("error", () => {});
-  const job: Job = { words, plan, flags, environment: cliEnvironment(), hasTerminal, signal: stop.signal, cleanups: [] };
+  const job: Job = {
+    words,
+    plan,
+    flags,
+    environment: cliEnvironment(),
+    hasTerminal,
+    signal: stop.signal,
+    cleanups: [],
+  };
   try {
     const code = await runJob(job);
     return code && (signalled ?? code);
@@ -63,9 +74,15 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
   }
 }
 
-function lastingFlags({ agent, model, spendLimit, maxSteps, stepTimeout }: PlanFlags, before?: LastingFlags): LastingFlags {
+function lastingFlags(
+  { agent, model, spendLimit, maxSteps, stepTimeout }: PlanFlags,
+  before?: LastingFlags,
+): LastingFlags {
   const given = { agent: agent && resolve(agent), model, spendLimit, maxSteps, stepTimeout };
-  const flags: LastingFlags = { ...before, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+  const flags: LastingFlags = {
+    ...before,
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+  };
   if (flags.agent !== undefined && spendLimit !== undefined) {
     throw new UsageError(`This plan has the spend limit of ${flags.agent}. Raise spendLimitDollars there.`);
   }
@@ -107,7 +124,17 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
     onSpend: (amount) => void (spent += amount),
   });
   const dryRun = given.dryRun === true;
-  const { agent, runner } = await assemble({ definition, environment, workplace, flags, gate, questions, restore: before?.shell, dryRun, notify });
+  const { agent, runner } = await assemble({
+    definition,
+    environment,
+    workplace,
+    flags,
+    gate,
+    questions,
+    restore: before?.shell,
+    dryRun,
+    notify,
+  });
   cleanups.push(() => runner.shells.close());
 
   try {
@@ -115,10 +142,22 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
       process.stdout.write(`${masker.mask(await draft(agent, words, plan, signal))}\n`);
       return EXIT_CODES.completed;
     }
-    if (!saved && SavedPlan.existsIn(environment)) notify("This folder has an unfinished plan, which a new one replaces.");
+    if (!saved && SavedPlan.existsIn(environment))
+      notify("This folder has an unfinished plan, which a new one replaces.");
     const onAgreed = (): void => void (saved ??= SavedPlan.create(environment));
-    const dialogue = new Dialogue({ agent, flags: given, cwd: workplace.cwd, checklist, questions, signal, onAgreed, onCheckpoint: save });
-    const { status, message, error } = await (before ? dialogue.resume(before.memory, words) : dialogue.start(words, plan));
+    const dialogue = new Dialogue({
+      agent,
+      flags: given,
+      cwd: workplace.cwd,
+      checklist,
+      questions,
+      signal,
+      onAgreed,
+      onCheckpoint: save,
+    });
+    const { status, message, error } = await (before
+      ? dialogue.resume(before.memory, words)
+      : dialogue.start(words, plan));
     if (status !== "completed") throw error;
     process.stdout.write(`${checklist.clean(message)}\n`);
     return EXIT_CODES.completed;

@@ -34,7 +34,9 @@ export function definePlanCommand(program: Command): void {
     .addOption(new Option("--resume", "continue this folder's unfinished plan").conflicts(["from", "dryRun"]))
     .option("--retry", "with --resume, run an interrupted step again without asking")
     .addOption(
-      new Option("--spend-limit <dollars>", "most to spend on this plan (default: 1)").argParser(amount).conflicts("agent"),
+      new Option("--spend-limit <dollars>", "most to spend on this plan (default: 1)")
+        .argParser(amount)
+        .conflicts("agent"),
     )
     .option("--max-steps <count>", "most steps in the plan (default: 100)", positive(Number.isInteger, "whole number"))
     .option("--step-timeout <seconds>", "when a running step is killed (default: 600)", amount)

@@ -1,6 +1,7 @@
 import { UsageError } from "../../base/errors.js";
 import type { Agent } from "../../plan/agent.js";
 import { isOpen } from "../../plan/graph.js";
+import { markInterrupted } from "../../plan/memory.js";
 import type { RunOptions } from "../../plan/settings.js";
 import type { AgentResponse, Memory, Plan, PlanEvent, StepRecord } from "../../plan/types.js";
 import type { Checklist } from "./checklist.js";
@@ -33,10 +34,9 @@ export class Dialogue {
   }
 
   async resume(memory: Memory, words: string): Promise<AgentResponse> {
-    const steps = (memory.steps ?? []).map((step): StepRecord => (step.state === "running" ? { ...step, state: "interrupted" } : step));
+    markInterrupted(memory.steps);
     this.options.checklist.print(`Goal: ${memory.goal}`);
-    await this.propose("Unfinished plan", steps);
-    this.options.onAgreed();
+    await this.propose("Unfinished plan", memory.steps ?? []);
     // With no reply given, an open question is put again.
     return this.converse(words, words ? memory : { ...memory, asking: undefined });
   }
@@ -56,7 +56,7 @@ export class Dialogue {
     const { questions, flags, checklist } = this.options;
     const asked = memory.steps?.find((step) => step.id === memory.asking) as StepRecord;
     const isRetry = status === "needsApproval";
-    const reply = isRetry && flags.retry ? "yes" : await questions?.ask(`${message}\n> `);
+    const reply = isRetry && flags.retry ? "yes" : await questions?.ask(message);
     if (reply === undefined) {
       throw new UsageError(
         isRetry

@@ -11,20 +11,25 @@ export function formatPlanFile(goal: string, steps: StepRecord[], answer?: strin
   const written = steps.map((step) => Object.fromEntries(STEP_KEYS.map((key) => [key, step[key]])));
   const json = JSON.stringify(answer === undefined ? { goal, steps: written } : { goal, answer }, null, 2);
   // JSON lets these through, and a terminal would obey them.
-  return json.replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json.replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 export function readPlanFile(file: string): { goal?: string; plan: Plan } {
   try {
     const stats = statSync(file);
-    if (stats.isCharacterDevice() || stats.size > LARGEST_FILE_BYTES) throw new Error("It must be a file of at most 16 MB.");
+    if (stats.isCharacterDevice() || stats.size > LARGEST_FILE_BYTES)
+      throw new Error("It must be a file of at most 16 MB.");
     const written: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
     const plan = readPlan(written);
     const { goal, steps } = isObject(written) ? written : { goal: undefined, steps: written };
     // A misspelt "input" would leave the command to the model.
     for (const [index, step] of (Array.isArray(steps) ? steps : []).entries()) {
       const stray = isObject(step) && Object.keys(step).find((key) => !STEP_KEYS.some((known) => known === key));
-      if (stray) throw new Error(`Step ${index + 1} has the unknown key "${stray}". The keys are ${STEP_KEYS.join(", ")}.`);
+      if (stray)
+        throw new Error(`Step ${index + 1} has the unknown key "${stray}". The keys are ${STEP_KEYS.join(", ")}.`);
     }
     return { plan, goal: typeof goal === "string" ? goal : undefined };
   } catch (error) {

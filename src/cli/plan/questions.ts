@@ -1,43 +1,50 @@
-import { createInterface } from "node:readline";
-import { Writable } from "node:stream";
+import { LineReader } from "../console/line-reader.js";
 import type { Checklist } from "./checklist.js";
 
 /** Asks at the terminal, one question at a time. */
 export class Questions {
+  private reader?: LineReader;
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly checklist: Checklist,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    signal.addEventListener("abort", () => this.close());
+  }
+
+  /** Takes the keyboard. From here on, what is typed before a question cannot answer it. */
+  listen(): LineReader {
+    return (this.reader ??= Object.assign(new LineReader(process.stdin, process.stderr), { onInterrupt: interrupt }));
+  }
 
   /** Undefined after Ctrl-D. Rejects when the run is cancelled. */
-  ask(text: string, { hidden = false } = {}): Promise<string | undefined> {
-    const reply = this.last.then(() => this.checklist.aside(() => this.read(this.checklist.clean(text), hidden)));
+  ask(text: string, { prompt = "> ", secret = false } = {}): Promise<string | undefined> {
+    const read = async (): Promise<string | undefined> => {
+      this.signal.throwIfAborted();
+      const reader = this.listen();
+      if (text) reader.print(this.checklist.clean(text));
+      reader.forgetTypedAhead();
+      const reply = await reader.ask({ prompt: () => prompt, secret });
+      if ("event" in reply && reply.event === "interrupt") interrupt();
+      this.signal.throwIfAborted();
+      return "line" in reply ? reply.line : undefined;
+    };
+    const reply = this.last.then(() => this.checklist.aside(read));
     this.last = reply.catch(() => {});
     return reply;
   }
 
-  async confirm(text: string): Promise<boolean> {
-    return /^y(es)?$/i.test((await this.ask(`${text} [y/N] `))?.trim() ?? "");
+  async confirm(question: string, about = ""): Promise<boolean> {
+    return /^\s*y(es)?\s*$/i.test((await this.ask(about, { prompt: `${question} [y/N] ` })) ?? "");
   }
 
-  private async read(text: string, hidden: boolean): Promise<string | undefined> {
-    const { signal } = this;
-    signal.throwIfAborted();
-    const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
-    const reader = createInterface({ input: process.stdin, output, terminal: true, signal });
-    const promptAt = hidden ? text.length : text.lastIndexOf("\n") + 1;
-    process.stderr.write(text.slice(0, promptAt));
-    const reply = await new Promise<string | undefined>((resolve) => {
-      // In raw mode, Ctrl-C is a key and no signal.
-      reader.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
-      reader.on("close", () => resolve(undefined));
-      reader.question(text.slice(promptAt), resolve);
-    });
-    reader.close();
-    if (hidden || reply === undefined) process.stderr.write("\n");
-    signal.throwIfAborted();
-    return reply;
+  close(): void {
+    this.reader?.close();
   }
+}
+
+/** In raw mode Ctrl-C is a key, so it is passed on to those who wait for the signal. */
+function interrupt(): void {
+  process.emit("SIGINT", "SIGINT");
 }

@@ -80,7 +80,8 @@ export class SavedPlan {
 
   static resume(environment: Environment): SavedPlan {
     const plan = plansOf(environment).plans.at(-1);
-    if (!plan) throw new UsageError(`There is no unfinished plan in ${environment.cwd}. Start one with naisys plan "<goal>".`);
+    if (!plan)
+      throw new UsageError(`There is no unfinished plan in ${environment.cwd}. Start one with naisys plan "<goal>".`);
     const lock = tryLock(plan);
     if (!lock) throw new UsageError("This folder's plan is already running. Let it end, or stop it with Ctrl-C.");
     return new SavedPlan(plan, lock);
@@ -104,7 +105,9 @@ export class SavedPlan {
 
   write(state: PlanState, masker: Masker): void {
     const { written } = this;
-    const steps = state.memory.steps?.map((step, at) => (isDeepStrictEqual(step, written?.memory.steps?.[at]) ? 0 : step));
+    const steps = state.memory.steps?.map((step, at) =>
+      isDeepStrictEqual(step, written?.memory.steps?.[at]) ? 0 : step,
+    );
     const shell = state.shell === written?.shell ? undefined : state.shell;
     const line: Line = { ...state, shell, memory: masker.maskData({ ...state.memory, steps }) };
     appendFileSync(this.file, `\n${JSON.stringify(line)}`, { mode: 0o600, flush: true });

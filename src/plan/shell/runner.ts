@@ -38,23 +38,34 @@ export class CommandRunner {
   private readonly captured = new Map<string, string>();
 
   constructor(private readonly options: RunnerOptions) {
-    this.shells = new ShellPool(options.startShell, { names: [KEEPER], run: (call) => this.keep(call) }, options.restore);
+    this.shells = new ShellPool(
+      options.startShell,
+      { names: [KEEPER], run: (call) => this.keep(call) },
+      options.restore,
+    );
   }
 
   /** A result that another step takes is what `$(command)` would give. Any other is what the terminal showed. */
   async run(command: string, context: ToolContext): Promise<string> {
     const { step, signal, referenced } = context;
     await this.permit(command, signal);
-    const source = referenced ? fill(CAPTURE, { command, bytes: CAPTURED_BYTES_MAX + 1, keeper: `${KEEPER} result-${step.id}` }) : command;
-    const { shown, fault } = await this.shells.use(step.independent === true, (shell) => this.follow(shell, source, context));
+    const source = referenced
+      ? fill(CAPTURE, { command, bytes: CAPTURED_BYTES_MAX + 1, keeper: `${KEEPER} result-${step.id}` })
+      : command;
+    const { shown, fault } = await this.shells.use(step.independent === true, (shell) =>
+      this.follow(shell, source, context),
+    );
     const exact = this.captured.get(`result-${step.id}`);
     this.captured.delete(`result-${step.id}`);
     const output = exact === undefined ? undefined : this.options.masker.mask(exact).replace(/(?<!\n)\n+$/, "");
     if (fault) throw new NaisysError([output, shown, `[${fault}]`].filter(Boolean).join("\n"));
     if (!referenced) return shown;
-    if (output === undefined) throw new NaisysError("The command ended the shell, so its output was lost. Leave out `exit`.");
+    if (output === undefined)
+      throw new NaisysError("The command ended the shell, so its output was lost. Leave out `exit`.");
     if (Buffer.byteLength(exact ?? "") > CAPTURED_BYTES_MAX || output.includes("\0")) {
-      throw new NaisysError(`The command ran, but its output is binary or over 1 MB, so it cannot be {{${step.id}}}. Pass it in a file.`);
+      throw new NaisysError(
+        `The command ran, but its output is binary or over 1 MB, so it cannot be {{${step.id}}}. Pass it in a file.`,
+      );
     }
     return output;
   }
@@ -68,7 +79,11 @@ export class CommandRunner {
     if (verdict && !verdict.allowed) throw new NaisysError(`Not run: ${verdict.reason}`);
   }
 
-  private async follow(shell: Shell, source: string, { step, signal }: ToolContext): Promise<{ shown: string; fault?: string }> {
+  private async follow(
+    shell: Shell,
+    source: string,
+    { step, signal }: ToolContext,
+  ): Promise<{ shown: string; fault?: string }> {
     const { stepTimeoutSeconds: timeoutSeconds, askInput } = this.options;
     const outputs: string[] = [];
     // What background jobs print is no part of this step's result.
@@ -85,12 +100,13 @@ export class CommandRunner {
     signal.throwIfAborted();
     const shown = outputs.filter(Boolean).join("\n");
     if (outcome.state === "exited") return { shown, fault: outcome.status ? `exit ${outcome.status}` : undefined };
-    const why = outcome.state === "waiting" ? "waiting for input that nobody gave" : `still running after ${timeoutSeconds}s`;
+    const why =
+      outcome.state === "waiting" ? "waiting for input that nobody gave" : `still running after ${timeoutSeconds}s`;
     return { shown, fault: `killed: ${why}` };
   }
 
-  private async keep({ args: [key = ""], readInput }: BuiltinCall): Promise<BuiltinAnswer> {
-    this.captured.set(key, (await readInput()) ?? "");
+  private async keep(call: BuiltinCall): Promise<BuiltinAnswer> {
+    this.captured.set(call.args[0] ?? "", (await call.readInput()) ?? "");
     return { status: 0, stdout: "", stderr: "" };
   }
 }

@@ -26,10 +26,13 @@ export class ShellTool extends StructuredTool<typeof COMMAND> {
 
   protected override fill(text: string, results: Results): string {
     const cut = referencesIn(text).find(({ id }) => CUT_NOTICE.test(results.get(id) ?? ""));
-    if (cut) throw new NaisysError(`Not run: only a part of {{${cut.id}}} was kept. Run that command again in a new step.`);
+    if (cut)
+      throw new NaisysError(`Not run: only a part of {{${cut.id}}} was kept. Run that command again in a new step.`);
     const command = insertResults(text, results);
     if (command.includes(MASK)) {
-      throw new NaisysError(`Not run: ${MASK} stands for a value that was masked. Use the variable or file that holds it.`);
+      throw new NaisysError(
+        `Not run: ${MASK} stands for a value that was masked. Use the variable or file that holds it.`,
+      );
     }
     return command;
   }
