@@ -128,8 +128,7 @@ function approveAt(questions: Questions): Protection {
 
 function inputAt(questions: Questions): RunnerOptions["askInput"] {
   return ({ step, output, hidden }) =>
-    questions.ask(
-      `Step ${step.id} is waiting for input. Type a line for it, or Ctrl-D to fail it.\n${output || ">"} `,
-      { hidden },
-    );
+    questions.ask(`Step ${step.id} is waiting for input. Type a line for it, or Ctrl-D to fail it.\n${output}`.trim(), {
+      secret: hidden,
+    });
 }

@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { resolve } from "node:path";
 import { toSpendLimit } from "../../agent/budget.js";
 import { Gate } from "../../agent/gate.js";
@@ -6,20 +5,20 @@ import { openWorkplace } from "../../agent/workplace.js";
 import { EXIT_CODES, messageOf, NaisysError, UsageError } from "../../base/errors.js";
 import { formatDollars, toDollars, toNanodollars } from "../../base/money.js";
 import type { Environment } from "../../config/types.js";
-import type { Agent } from "../../plan/agent.js";
-import type { Memory, Plan, PlanEvent } from "../../plan/types.js";
+import type { Memory, Plan } from "../../plan/types.js";
 import { openStore } from "../../store/open.js";
 import { cliEnvironment } from "../environment.js";
+import { catchTermination } from "../signals.js";
 import { assemble, planAgent } from "./assemble.js";
 import { Checklist } from "./checklist.js";
 import type { PlanFlags } from "./define.js";
-import { DeclinedError, Dialogue } from "./dialogue.js";
+import { Dialogue } from "./dialogue.js";
+import { draftPlan } from "./draft.js";
 import { PlanLedger } from "./ledger.js";
-import { formatPlanFile, readPlanFile } from "./plan-file.js";
+import { readPlanFile } from "./plan-file.js";
 import { Questions } from "./questions.js";
 import { type LastingFlags, type PlanState, SavedPlan } from "./saved.js";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const RESUME_HINT = "Continue with: naisys plan --resume";
 
 interface Job {
@@ -47,14 +46,7 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
       "There is no terminal at which to confirm the plan. Add --yes to run it, or --dry-run to see it.",
     );
   }
-  const stop = new AbortController();
-  let signalled: number | undefined;
-  for (const name of STOP_SIGNALS) {
-    process.once(name, () => {
-      signalled ??= 128 + constants.signals[name];
-      stop.abort(new NaisysError("Cancelled."));
-    });
-  }
+  const termination = catchTermination();
   // A closed terminal or pipe must not keep the shells from being ended.
   process.stderr.on("error", () => {});
   const job: Job = {
@@ -63,12 +55,12 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
     flags,
     environment: cliEnvironment(),
     hasTerminal,
-    signal: stop.signal,
+    signal: termination.signal,
     cleanups: [],
   };
   try {
     const code = await runJob(job);
-    return code && (signalled ?? code);
+    return code && termination.signal.aborted ? termination.exitCode() : code;
   } finally {
     for (const cleanup of job.cleanups.reverse()) await cleanup();
   }
@@ -102,6 +94,8 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
   const notify = (text: string): void => checklist.print(text);
   definition.warnings.forEach(notify);
   const questions = hasTerminal ? new Questions(checklist, signal) : undefined;
+  cleanups.push(() => questions?.close());
+  if (!given.yes && !given.dryRun) questions?.listen();
 
   const { dataFolder, variables } = environment;
   const store = await openStore({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice: notify });
@@ -139,7 +133,7 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
 
   try {
     if (dryRun) {
-      process.stdout.write(`${masker.mask(await draft(agent, words, plan, signal))}\n`);
+      process.stdout.write(`${await draftPlan(agent, words, { plan, signal }, masker)}\n`);
       return EXIT_CODES.completed;
     }
     if (!saved && SavedPlan.existsIn(environment))
@@ -163,7 +157,7 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
     return EXIT_CODES.completed;
   } catch (error) {
     checklist.close();
-    const cause = error instanceof DeclinedError ? "Stopped: the plan was declined." : messageOf(error);
+    const cause = signal.aborted ? "Cancelled." : messageOf(error);
     const remedy = cause.replace("Raise stepMax", "Raise --max-steps");
     notify(`naisys: ${definition.file ? remedy : remedy.replace("Raise spendLimitDollars", "Raise --spend-limit")}`);
     if (saved && !(error instanceof UsageError)) notify(RESUME_HINT);
@@ -171,15 +165,4 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
   } finally {
     if (spent > 0) notify(`Spent ${formatDollars(toDollars(spent))}.`);
   }
-}
-
-/** The validated plan as JSON. The run is stopped as soon as there is one. */
-async function draft(agent: Agent, goal: string, plan: Plan | undefined, signal: AbortSignal): Promise<string> {
-  const drafted = new DeclinedError();
-  const stopAtPlan = (event: PlanEvent): void => {
-    if (event.type === "plan" && event.steps.length > 0) throw drafted;
-  };
-  const { status, message, memory, error } = await agent.run(goal, {}, { plan, signal, callbacks: [stopAtPlan] });
-  if (status !== "completed" && error !== drafted) throw error;
-  return formatPlanFile(goal, memory.steps ?? [], status === "completed" ? message : undefined);
 }

@@ -1,4 +1,4 @@
-import { UsageError } from "../../base/errors.js";
+import { NaisysError, UsageError } from "../../base/errors.js";
 import type { Agent } from "../../plan/agent.js";
 import { isOpen } from "../../plan/graph.js";
 import { markInterrupted } from "../../plan/memory.js";
@@ -9,9 +9,6 @@ import type { PlanFlags } from "./define.js";
 import type { Questions } from "./questions.js";
 
 const TITLES = { start: "Plan", repair: "Repaired plan", review: "Revised plan", more: "Extended plan" };
-
-/** The user said no to a plan. */
-export class DeclinedError extends Error {}
 
 export interface DialogueOptions {
   agent: Agent;
@@ -79,7 +76,8 @@ export class Dialogue {
   private async propose(title: string, steps: StepRecord[]): Promise<void> {
     const { checklist, questions, flags, cwd, onAgreed } = this.options;
     checklist.present(`${title}, in ${cwd}:`, steps);
-    if (!flags.yes && steps.some(isOpen) && !(await questions?.confirm("Run it?"))) throw new DeclinedError();
+    if (!flags.yes && steps.some(isOpen) && !(await questions?.confirm("Run it?")))
+      throw new NaisysError("Stopped: the plan was declined.");
     onAgreed();
     checklist.track(steps);
   }

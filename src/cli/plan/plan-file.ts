@@ -2,12 +2,12 @@ import { readFileSync, statSync } from "node:fs";
 import { messageOf, UsageError } from "../../base/errors.js";
 import { isObject } from "../../plan/json.js";
 import { readPlan } from "../../plan/parse.js";
-import type { Plan, StepRecord } from "../../plan/types.js";
+import type { Memory, Plan } from "../../plan/types.js";
 
 const LARGEST_FILE_BYTES = 16 * 2 ** 20;
 const STEP_KEYS = ["id", "text", "tool", "input", "after", "independent"] as const;
 
-export function formatPlanFile(goal: string, steps: StepRecord[], answer?: string): string {
+export function formatPlanFile({ goal, steps = [] }: Memory, answer?: string): string {
   const written = steps.map((step) => Object.fromEntries(STEP_KEYS.map((key) => [key, step[key]])));
   const json = JSON.stringify(answer === undefined ? { goal, steps: written } : { goal, answer }, null, 2);
   // JSON lets these through, and a terminal would obey them.
