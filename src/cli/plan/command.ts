@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { toSpendLimit } from "../../agent/budget.js";
 import { Gate } from "../../agent/gate.js";
@@ -6,7 +7,7 @@ import { EXIT_CODES, messageOf, NaisysError, UsageError } from "../../base/error
 import { formatDollars, toDollars, toNanodollars } from "../../base/money.js";
 import type { Environment } from "../../config/types.js";
 import type { Memory, Plan } from "../../plan/types.js";
-import { openStore } from "../../store/open.js";
+import { databaseFolder, openStore } from "../../store/open.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
 import { assemble, planAgent } from "./assemble.js";
@@ -87,6 +88,8 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
   const before: PlanState | undefined = saved?.read();
   const flags = lastingFlags(given, before?.flags);
   const definition = planAgent(flags, environment);
+  // A sandbox hides only what exists when it is made, and the plan will be saved in here.
+  mkdirSync(databaseFolder(environment.dataFolder), { recursive: true, mode: 0o700 });
   const workplace = await openWorkplace(definition, environment);
   const { settings } = definition;
   const { masker } = workplace;

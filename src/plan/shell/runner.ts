@@ -92,7 +92,7 @@ export class CommandRunner {
     let { outcome, output, screen } = noted(await shell.run(source, options));
     while (outcome.state === "waiting" && !screen) {
       const line = await askInput?.({ step, output, hidden: await shell.hidesInput() });
-      if (line === undefined) break;
+      if (line === undefined || line.trim() === "kill") break;
       ({ outcome, output, screen } = noted(await shell.reply(line, options)));
     }
     if (outcome.state !== "exited") noted(await shell.reply("kill", options));
