@@ -156,6 +156,24 @@ test.each([
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
 
+test("every bundled package's licence text is shipped", () => {
+  const [, ...notices] = readFileSync(join(ROOT, "dist/THIRD-PARTY-LICENSES.txt"), "utf8").split(
+    `\n\n${"-".repeat(80)}\n\n`,
+  );
+  expect(notices).toContainEqual(expect.stringMatching(/^yaml /));
+  expect(notices.filter((notice) => !/copyright/i.test(notice))).toEqual([]);
+});
+
+test("the example that fixes tests is not done until they pass", async () => {
+  const scene = new Scene();
+  scene.write("project/package.json", JSON.stringify({ scripts: { test: "test -f fixed" } }));
+  const args = ["run", join(ROOT, "agents/fix-tests.yaml"), "--model", "local", "--cwd", "project"];
+  const { code, stdout } = await scene.naisys(args, ["completetask early", "touch fixed", "completetask mended"], {
+    env: { npm_config_update_notifier: "false" },
+  });
+  expect([code, stdout]).toEqual([0, "mended\n"]);
+});
+
 test("the bootstrap builds only when a source changed or the last build failed, and leaves linked packages alone", () => {
   const scene = new Scene();
   for (const name of ["bin", "scripts", "package.json"])
