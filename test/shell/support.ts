@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Masker } from "../../src/base/secrets.js";
@@ -37,3 +37,6 @@ export async function openShell(overrides = {}, folder = scratchFolder()) {
   const output = async (command) => (await shell.run(command)).output;
   return { shell, output, folder, home, spillFolder, held };
 }
+
+export const pidsIn = (folder, name) =>
+  existsSync(join(folder, name)) ? (readFileSync(join(folder, name), "utf8").match(/\d+/g) ?? []).map(Number) : [];
