@@ -16,7 +16,7 @@ const FIELD_COUNTS = new Map([
   ["died", 2],
 ]);
 /** Far more than any real set of exports or functions. The rest of a longer field is dropped. */
-const LONGEST_FIELD = 16 * 1024 * 1024;
+const LONGEST_FIELD = 4 * 1024 * 1024;
 
 /** Reads events: the nonce, a type and its fields, each ended by NUL. A nonce abandons an event that was cut short. */
 export function eventParser(nonce: string, onEvent: (event: BashEvent) => void): (chunk: Buffer) => void {

@@ -9,6 +9,8 @@ const STEPS = [
   ["SIGKILL", 500],
 ] as const;
 const CHECK_MS = 20;
+/** Bash reads a command at once, unless a prompt hook or a trap is holding it up. */
+const BEGIN_MS = 2000;
 
 /** What the command started: not bash, the processes above it, earlier jobs or their children. */
 function startedBy(command: Command, bash: Bash): ProcessInfo[] {
@@ -33,6 +35,7 @@ function startedBy(command: Command, bash: Bash): ProcessInfo[] {
 export async function killCommand(command: Command, bash: Bash): Promise<void> {
   const { pid: shell } = bash;
   const running = (): boolean => command.status === undefined;
+  for (let waited = 0; waited < BEGIN_MS && running() && !command.began; waited += CHECK_MS) await delay(CHECK_MS);
   // Remembered, as a child in a session of its own cannot be traced once its parent has died.
   const known = new Map<number, number>();
   const targets = (): number[] => {

@@ -87,7 +87,7 @@ export function mountArguments(planned: Mount[], hidden: string[], extra?: Extra
   for (const mount of wanted) {
     const outer = enclosing(made, mount.path);
     if (mount.kind === "tool" && !conceals(outer)) continue;
-    if (mount.kind === "hidden" && conceals(outer)) continue;
+    if (mount.kind === "hidden" && (outer?.kind === "hidden" || (conceals(outer) && !mount.isFolder))) continue;
     // A mount point cannot be renamed. Otherwise a protected file could be moved away with its folder, and replaced.
     const pins: Mount[] = [];
     for (

@@ -134,7 +134,8 @@ export function markTime(): (info: ProcessInfo) => boolean {
 /** A process that has ended meanwhile, or belongs to another user, is passed over. */
 export function signalAll(pids: number[], ...signals: NodeJS.Signals[]): void {
   for (const signal of signals) {
-    for (const pid of pids) {
+    // To the kernel, 0 and -1 mean our own group and everyone.
+    for (const pid of pids.filter((each) => Math.abs(each) > 1)) {
       try {
         process.kill(pid, signal);
       } catch {}

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, UsageError } from "../base/errors.js";
-import landlockScript from "./landlock.txt";
+import { LANDLOCK_SCRIPT } from "./landlock.js";
 import { mountArguments, planMounts } from "./mounts.js";
 import { SYSTEM_PATH } from "./system.js";
 import type { Sandbox, SandboxPolicy } from "./types.js";
@@ -45,9 +45,11 @@ export async function createSandbox(policy: SandboxPolicy, variables: Variables)
   const searchPath = variables.PATH ?? "";
   const bubblewrap = findProgram("bwrap", searchPath) ?? "bwrap";
   const perl = findProgram("perl", "");
-  const guard = perl ? [perl, "-e", landlockScript.replace(/^\s*#.*\n/gm, ""), "--"] : [];
+  const guard = perl ? [perl, "-e", LANDLOCK_SCRIPT, "--"] : [];
   for (const folder of policy.writable) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
   const planned = planMounts(policy, searchPath);
+  // Where links lead now stays hidden, even if they are changed later.
+  const hidden = policy.hidden.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : path));
 
   const sandbox: Sandbox = {
     network: policy.network,
@@ -56,7 +58,7 @@ export async function createSandbox(policy: SandboxPolicy, variables: Variables)
       args: [
         ISOLATION,
         policy.network ? ["--share-net"] : [],
-        mountArguments(planned, policy.hidden, extra),
+        mountArguments(planned, hidden, extra),
         UNSET.flatMap((name) => ["--unsetenv", name]),
         ["--setenv", "PERL_BADLANG", "0", "--chdir", cwd, "--", ...guard, program, ...args],
       ].flat(),

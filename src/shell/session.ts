@@ -56,7 +56,7 @@ export class Session {
     const folder = (this.folder = mkdtempSync(`${spillFolder}/.`));
     this.builtins = new BuiltinServer(folder, options, () => listener.change());
     const { bin, exchange } = this.builtins;
-    const onExit = `{ \\__naisys_report 0 && \\builtin :; } >/dev/null 2>&1 59>|${shellQuote(join(folder, "events"))}`;
+    const onExit = `{ \\__naisys_report 0 && \\builtin :; } >/dev/null 2>&1 59<>${shellQuote(join(folder, "events"))}`;
     this.setup = fill(setupScript, {
       nonce: this.nonce,
       modes: MODES,

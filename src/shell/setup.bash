@@ -2,6 +2,7 @@
 # between commands. Events go to descriptor 59, and 58 is the terminal for jobs; commands see neither.
 exec 59>&5 58>&6 5>&- 6>&-
 unset HISTFILE MAILCHECK TMOUT
+shopt -u promptvars
 export SHELL=$BASH
 
 # These keep $? as they found it.

@@ -161,7 +161,6 @@ class BashShell implements Shell {
     );
     signal?.removeEventListener("abort", wake);
     if (signal?.aborted && this.running && !this.closing) {
-      await this.until(() => command.began || !this.running);
       await killCommand(command, bash);
       await this.until(() => !this.running);
     }

@@ -3,8 +3,8 @@ import { shellQuote } from "../base/text.js";
 import type { Snapshot } from "./events.js";
 import type { ShellState } from "./types.js";
 
-/** Bash keeps these itself. */
-const OWN_VARIABLES = new Set(["PWD", "OLDPWD", "SHLVL", "_", "SHELLOPTS", "BASHOPTS"]);
+/** Bash keeps these itself, or they could stall the bash that takes over. */
+const OWN_VARIABLES = new Set(["PWD", "OLDPWD", "SHLVL", "_", "SHELLOPTS", "BASHOPTS", "PROMPT_COMMAND", "TMOUT"]);
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", E: "\x1b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 const decode = (bytes: string): string => Buffer.from(bytes, "latin1").toString();

@@ -20,7 +20,8 @@ const READABLE = 1;
 
 export type Activity =
   /** `working`: on a processor, or in a timed sleep. `parked`: until another thread wakes it. */
-  { kind: "working" | "parked" | "blocked" | "unknown" } | { kind: "reading"; descriptors: number[]; timeoutMs: number };
+  | { kind: "working" | "parked" | "blocked" | "unknown" }
+  | { kind: "reading"; descriptors: number[]; timeoutMs: number };
 
 /** What a thread, named as `PID/task/TID`, is doing now. */
 export function activityOf(thread: string): Activity {

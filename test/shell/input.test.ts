@@ -64,12 +64,20 @@ describe("typing", () => {
   for (const [program, command] of [
     ["bash", "read -rsp 'Password: ' p; echo length ${#p}"],
     ["python3", "python3 -c 'import getpass; print(\"length\", len(getpass.getpass()))'"],
+    // As with sudo, the kernel tells nobody but root what this one is doing.
+    [
+      "python3",
+      "python3 -c 'import ctypes,getpass; ctypes.CDLL(None).prctl(4,0); print(\"length\", len(getpass.getpass()))'",
+    ],
   ]) {
     needing(program)(`is hidden from ${command}`, async () => {
       const { shell } = await openShell();
       await shell.run(command);
       expect(await shell.hidesInput()).toBe(true);
-      expect(await shell.reply("length")).toMatchObject({ output: expect.stringContaining("length 6"), hiddenInput: true });
+      expect(await shell.reply("length")).toMatchObject({
+        output: expect.stringContaining("length 6"),
+        hiddenInput: true,
+      });
       expect(await shell.hidesInput()).toBe(false);
     });
   }
@@ -141,7 +149,11 @@ describe("a full-screen program is driven with keys", () => {
   });
 });
 
-needing("ssh", "ssh-keygen", "sshd")("ssh: its questions and the remote prompt, but not remote work", async () => {
+needing(
+  "ssh",
+  "ssh-keygen",
+  "sshd",
+)("ssh: its questions and the remote prompt, but not remote work", async () => {
   const { shell, home } = await openShell();
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
@@ -151,14 +163,29 @@ needing("ssh", "ssh-keygen", "sshd")("ssh: its questions and the remote prompt, 
   execFileSync("ssh-keygen", ["-qt", "ed25519", "-N", "open sesame", "-f", join(home, "key")]);
   copyFileSync(join(home, "key.pub"), join(home, "authorized"));
   if (process.getuid() === 0) mkdirSync("/run/sshd", { recursive: true });
-  const settings = [`ListenAddress=127.0.0.1:${port}`, `AuthorizedKeysFile=${home}/authorized`, "StrictModes=no", "PidFile=none"];
+  const settings = [
+    `ListenAddress=127.0.0.1:${port}`,
+    `AuthorizedKeysFile=${home}/authorized`,
+    "StrictModes=no",
+    "PidFile=none",
+  ];
   const program = execFileSync("sh", ["-c", "command -v sshd"], { encoding: "utf8" }).trim();
-  const server = spawn(program, ["-De", "-f", "/dev/null", "-h", join(home, "host"), ...settings.map((each) => `-o${each}`)]);
+  const server = spawn(program, [
+    "-De",
+    "-f",
+    "/dev/null",
+    "-h",
+    join(home, "host"),
+    ...settings.map((each) => `-o${each}`),
+  ]);
   onTestFinished(() => void server.kill());
   await once(server.stderr, "data");
 
   const ssh = `ssh -F none -o UserKnownHostsFile=known -i key -p ${port} ${userInfo().username}@127.0.0.1`;
-  expect(await shell.run(`${ssh} 'sleep 1; echo done'`)).toMatchObject({ outcome: WAITING, output: expect.stringContaining("yes/no") });
+  expect(await shell.run(`${ssh} 'sleep 1; echo done'`)).toMatchObject({
+    outcome: WAITING,
+    output: expect.stringContaining("yes/no"),
+  });
   expect(await shell.reply("yes")).toMatchObject({ outcome: WAITING, output: expect.stringContaining("passphrase") });
   expect(await shell.reply("open sesame")).toMatchObject({ outcome: exited(), hiddenInput: true });
 

@@ -25,7 +25,9 @@ describe("kill", () => {
     "touch ready; hold; touch after",
   ])("ends %j, and spares the shell and earlier jobs", async (command) => {
     const { shell, output, home } = await openShell();
-    await shell.run("V=kept; : > pids; (sleep 300 & echo $! > spared); sh -c 'until [ -e ready ]; do sleep 0.02; done; sleep 300 & echo $! >> spared; wait' &");
+    await shell.run(
+      "V=kept; : > pids; (sleep 300 & echo $! > spared); sh -c 'until [ -e ready ]; do sleep 0.02; done; sleep 300 & echo $! >> spared; wait' &",
+    );
     const stop = new AbortController();
     const result = shell.run(command, { signal: stop.signal });
     await until(() => pidsIn(home, "spared").length === 2, "the command started");
@@ -77,7 +79,9 @@ describe("background output", () => {
   test("between commands comes with the next result that takes it", async () => {
     const { shell, home } = await openShell();
     await shell.run(`${JOB} & true`);
-    await openShell().then((other) => other.shell.run(`cd ${home}; touch go; until [ -e printed ]; do sleep 0.01; done`));
+    await openShell().then((other) =>
+      other.shell.run(`cd ${home}; touch go; until [ -e printed ]; do sleep 0.01; done`),
+    );
     expect(await shell.run("echo a", { keepBackground: true })).toEqual({ outcome: exited(), output: "a" });
     expect(await shell.run("echo b")).toEqual({ outcome: exited(), output: "b", background: "from job" });
   });

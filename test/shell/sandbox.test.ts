@@ -48,7 +48,11 @@ async function listen(...address) {
 const connects = (target) =>
   `node -e 'net.connect(${JSON.stringify(target)}, () => console.log("yes")).on("error", () => console.log("no"))'`;
 
-describe.skipIf(!(await sandboxWorks()))("in the sandbox", () => {
+const allowed = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" ")).status === 0;
+
+test("the probe agrees with bubblewrap", async () => expect(await sandboxWorks()).toBe(allowed));
+
+describe.skipIf(!allowed)("in the sandbox", () => {
   test("only the given folders can be written", async () => {
     const { shell, output, at } = await openSandboxed();
     expect(await output("touch a ~/b data/home/c /tmp/d && mkdir e && ln a e/a && pwd")).toBe(at("link"));
@@ -111,7 +115,9 @@ describe.skipIf(!(await sandboxWorks()))("in the sandbox", () => {
     await shell.run("true");
     await listen(at("work/later"));
     expect(await output(connects("later"))).toBe("no");
-    await shell.run("node -e 'net.createServer((c) => c.end()).listen(\"own\")' & until [ -S own ]; do sleep 0.01; done");
+    await shell.run(
+      "node -e 'net.createServer((c) => c.end()).listen(\"own\")' & until [ -S own ]; do sleep 0.01; done",
+    );
     expect(await output(connects("own"))).toBe("yes");
   });
 
@@ -119,5 +125,7 @@ describe.skipIf(!(await sandboxWorks()))("in the sandbox", () => {
     const { sandbox, at } = await openSandboxed();
     const { program, args } = sandbox.wrap("sh", ["-c", "cat .env agents/smith.yaml"], at("work"));
     expect(spawnSync(program, args, { encoding: "utf8" }).stdout).toBe("limit");
+    const listing = sandbox.wrap("ls", ["-l", "/proc/self/fd/"], "/");
+    expect(spawnSync(listing.program, listing.args, { encoding: "utf8" }).stdout).not.toContain("ptmx");
   });
 });
