@@ -13,6 +13,7 @@ import type { Transcript } from "./transcript.js";
 /** With the gate's backoff, about a quarter of an hour: a model that has answered is worth waiting for. */
 const OUTAGE_RETRIES = 20;
 const SHARE_KEPT_AFTER_OVERFLOW = 0.8;
+const REGROWTH = 1.05;
 
 export type ReplyEvent = Extract<JournalEvent, { type: "reply" }>;
 
@@ -56,9 +57,11 @@ export class Mind {
     return Math.min(this.provenLimit, inputLimit(this.model, this.options.settings));
   }
 
-  /** Each new session gives the first choice of model another chance. */
-  returnToPrimary(): void {
+  /** Each new session gives the first choice of model, and a window that may only have been shared, another chance. */
+  renew(): void {
     this.model = this.options.primary;
+    if (this.options.transcript.context.tokens <= this.provenLimit)
+      this.provenLimit = Math.ceil(this.provenLimit * REGROWTH);
   }
 
   /** The request that carries on the session, with `more` at its end. */

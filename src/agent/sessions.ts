@@ -70,7 +70,7 @@ export class Sessions {
     const handOver = [await this.writeHandOver(signal), unseen && `Since your last reply:\n${unseen}`]
       .filter(Boolean)
       .join("\n\n");
-    if (context.replies > 0) mind.returnToPrimary();
+    if (context.replies > 0) mind.renew();
 
     const jobs = context.number > 0 ? await shell.jobs() : [];
     const text = [

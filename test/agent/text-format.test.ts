@@ -1,0 +1,40 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { asText, parseTextReply } from "../../src/agent/text-format.js";
+
+const README = "cat > README.md <<'E'\n```sh\nnpm test\n```\nE";
+
+test.each([
+  ["Let me look.\n```bash\nls\n```", ["ls"]],
+  ["<think>```bash\nrm x\n```</think>```sh\nls\n```", ["ls"]],
+  ["rm x, I thought</think>\nls", ["ls"]],
+  ["```\nls\n```\n```\nimagined.txt\n```", ["ls"]],
+  ["```bash\nls\n```\n```\nimagined.txt\n```\n```bash\npwd\n```", ["ls", "pwd"]],
+  ["```bash\nls\n```\nsmith@naisys:~ [Tokens: 9/100]$\n```bash\nrm imagined.txt\n```", ["ls"]],
+  ["```console\n$ ls\nimagined.txt\n```", ["ls"]],
+  ["smith@naisys:~ [Tokens: 9/100]$ ls\nimagined.txt", ["ls"]],
+  ["ls\r\n[exit 2]\r\nrm x", ["ls"]],
+  ["```bash\nls", ["ls"]],
+  [`\`\`\`bash\n${README}\n\`\`\``, [README]],
+  [README, [README]],
+  ["```python\nprint(1)\n```", []],
+  ["I would run `rm -rf x` now.", []],
+  ["<think>unfinished", []],
+])("%j holds %j", (reply, commands) => expect(parseTextReply(reply, false).commands).toEqual(commands));
+
+test("a running program can be given a name, or an empty line", () => {
+  expect(parseTextReply("Ann", true).commands).toEqual(["Ann"]);
+  expect(parseTextReply("```bash\n```", true).commands).toEqual([""]);
+});
+
+test("a reply as it is replayed parses to the same commands", () => {
+  const line = fc.constantFrom("ls -l", "echo '```'", "  indented", "for i in 1; do :; done", README);
+  const command = fc.array(line, { minLength: 1, maxLength: 4 }).map((lines) => lines.join("\n").trim());
+  fc.assert(
+    fc.property(fc.array(command, { minLength: 1, maxLength: 3 }), (commands) => {
+      const calls = commands.map((command) => ({ id: "1", name: "shell", input: { command } }));
+      const { text } = asText({ role: "assistant", text: "Thinking.", calls });
+      expect(parseTextReply(text, false)).toEqual({ text: "Thinking.", commands });
+    }),
+  );
+});
