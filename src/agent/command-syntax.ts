@@ -93,7 +93,7 @@ function skipExpanding(source: string, start: number, closer: string | undefined
 
 /** What is inside `$(…)` is meant to run, so it is passed without judgement. */
 function skipSubstitution(source: string, start: number): number {
-  const pieces = /\\[^]|'[^']*'|[()]/g;
+  const pieces = /<<-?\s*(['"]?)([\w.-]+)\1[^\n]*\n(?:[^\n]*\n)*?\t*\2$|\\[^]|'[^']*'|[()]/gm;
   pieces.lastIndex = start;
   for (let depth = 1, piece; (piece = pieces.exec(source)); ) {
     if (piece[0] === "(") depth++;

@@ -21,7 +21,6 @@ test.each([
 
 test.each([
   'completetask "$(cat result.txt) in $HOME"',
-  'completetask "a \\`b\\` \\$5"',
   "completetask \"$(cat <<'E'\nit's `a` for $5\nE\n)\"",
   "completetask \"$(cat <<'E'\n1) it's `a`\nE\n)\"",
   'echo "`date` $1"',
@@ -41,6 +40,7 @@ test.each([
 
 test.each([
   "pause 5",
+  'completetask "a \\`b\\` \\$5"',
   "completetask 'a `b` $5; c'",
   'llmail send a "s" "it\'s"',
   "llmail send a s <<'E'\n`x` $(y)\nE\n",

@@ -73,7 +73,7 @@ test("the guard judges commands and typed input, and not harmless built-ins, wai
   const { requests, seen } = await scene.run((request) => (request.tool ? script(request) : verdict(request)), {
     config,
   });
-  const asked = requests.filter(({ tool }) => !tool).map(({ latest }) => JSON.parse(latest));
+  const asked = requests.filter(({ tool }) => !tool).map(({ body }) => JSON.parse(body.messages.at(-1).content));
   expect(asked.map(({ runs, typesIntoIt }) => runs ?? typesIntoIt)).toEqual([
     "touch denied",
     "read a; touch $a",

@@ -146,7 +146,8 @@ export class LineReader {
     const [line = ""] = /^[^\r\n]*(?:\r\n|[\r\n])?/.exec(this.typedAhead) ?? [];
     this.typedAhead = this.typedAhead.slice(line.length);
     const { keys } = this.open;
-    if (line) keys.write(line);
+    // Node's editor takes several keys in one chunk for a paste, and adds them at the end wherever the cursor is.
+    for (const [key] of line.matchAll(/\x1b(?:[[O][\d;]*)?[^]?|[^]/gu)) keys.write(key);
     if (this.ended && !/[\r\n]$/.test(line)) keys.end();
   }
 }
