@@ -8,7 +8,7 @@ import { exited, openShell, WAITING } from "./support.js";
 
 test("arguments, input, output and errors pass byte for byte", async () => {
   const { shell, home } = await openShell();
-  const text = fc.string({ unit: fc.constantFrom(...Array.from("a \t\n\r\\'\"%-c0é🦜\ufeff")) });
+  const text = fc.string({ unit: fc.constantFrom(..."a \t\n\r\\'\"%-c0é🦜\ufeff".match(/./gsu)) });
   const read = (name) => readFileSync(join(home, name), "utf8");
   const passes = async (args, input) => {
     writeFileSync(join(home, "in"), `${input}\0${input}`);
@@ -50,7 +50,7 @@ test("time in the foreground does not count against the timeout", async () => {
   await output("true");
   const result = shell.run("hold >/dev/null; echo woke", { timeoutSeconds: 1 });
   await until(() => held.length, "the call came");
-  setTimeout(held[0].release, 1500);
+  setTimeout(() => held[0].release(), 1500);
   expect(await result).toEqual({ outcome: exited(), output: "woke" });
 });
 

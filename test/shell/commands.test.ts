@@ -12,7 +12,7 @@ describe("a command runs as written", () => {
     const { shell, home } = await openShell();
     const text = fc.string({
       unit: fc.oneof(
-        fc.constantFrom(...Array.from("\t\n\r\\'\"`$!&\x01\x03\x04\x7f")),
+        fc.constantFrom(..."\t\n\r\\'\"`$!&\x01\x03\x04\x7f".match(/./gsu)),
         fc.string({ unit: "grapheme", maxLength: 1 }),
       ),
     });
