@@ -3,9 +3,8 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Gate, SpendLimitError } from "../../src/agent/gate.js";
 import { ModelError } from "../../src/model/types.js";
-import { openStore } from "../../src/store/open.js";
-import { scratchFolder, until } from "../support/scene.js";
-import { billed, onBothDatabases, profile, request, USAGE } from "./world.js";
+import { until } from "../support/scene.js";
+import { billed, onBothDatabases, profile, request, USAGE, World } from "./world.js";
 
 const HOUR = 3_600_000;
 
@@ -14,8 +13,7 @@ async function pay(ledger, amount, limit) {
 }
 
 test("a rolling window agrees with adding up the charges", async () => {
-  const { spending, close } = await openStore({ dataFolder: scratchFolder() });
-  onTestFinished(close);
+  const { spending } = await new World().open();
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => vi.useRealTimers());
   const limit = { amount: 100, windowMs: 50 };
@@ -118,7 +116,7 @@ onBothDatabases((newWorld) => {
   test("processes that spend from one account, some killed, never pass its limit", async () => {
     const world = await newWorld();
     const { spending } = await world.open();
-    const peers = [..."abcde"].map((name) => world.peer("spend", profile(name), request(20, { amount: 4000 }, 4)));
+    const peers = "abcde".split("").map((name) => world.peer("spend", profile(name), request(20, { amount: 4000 }, 4)));
     for (const { child, said } of peers.slice(3))
       child.stdout.on("data", () => said.length > 9 && child.kill("SIGKILL"));
     expect((await Promise.all(peers.map(({ ended }) => ended))).slice(0, 3)).toEqual([0, 0, 0]);

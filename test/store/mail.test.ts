@@ -118,7 +118,7 @@ onBothDatabases((newWorld) => {
       while (!done) await killSometime(world.peer("read", profile("reader")), () => done);
     };
     const reading = read();
-    await Promise.all([..."abcdefgh"].map(send)).finally(async () => {
+    await Promise.all("abcdefgh".split("").map(send)).finally(async () => {
       await until(async () => !(await mail.undelivered("reader", 1)).length, "all read", 120_000);
       done = true;
     });

@@ -32,6 +32,16 @@ const jobs = {
     }
   },
 
+  /** An event becomes JSON in the middle of its transaction. */
+  async freeze(profile) {
+    const toJSON = () => {
+      say("freezing");
+      return process.kill(process.pid, "SIGSTOP");
+    };
+    const lease = await store.agents.acquire(profile);
+    say(await lease.commit({ events: [{ type: "note", toJSON }] }).catch((error) => error.constructor.name));
+  },
+
   async send(from, first, end) {
     for (let number = first; number < end; number++) {
       say({ trying: number });
