@@ -48,15 +48,14 @@ export async function describeSituation(situation: Situation, masker: TextMasker
     return start === whole ? whole : `${start}…`;
   };
   const describeCommand = async (record: CommandRecord): Promise<string> => {
-    const { command, status, folder, output } = record;
+    const { command, status, folder, output, unsure } = record;
     const inFocus = record === focus && !piped;
-    const text = command
-      ? brief(command, inFocus ? SHARES.listing : SHARES.command)
-      : "(the same again, or a command kept out of history)";
+    const text = brief(command, inFocus ? SHARES.listing : SHARES.command);
     const facts = [
       `exit ${status}`,
       folder !== cwd && `in ${brief(folder, SHARES.command)}`,
       output === undefined && "output unknown",
+      unsure && "or this was some command kept out of history",
     ];
     const share = inFocus ? SHARES.focus : SHARES.otherOutput / (piped ? 4 : 1);
     const shown = output && (await shownOutput(output, masker, tokenMax * share));

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { UsageError } from "../base/errors.js";
+import { oneLine } from "../base/text.js";
 import { estimateTokens } from "../base/tokens.js";
 import type { Environment } from "../config/types.js";
 import type { Message } from "../model/types.js";
@@ -36,10 +37,15 @@ export interface Inquiry {
   masker: TextMasker;
 }
 
-function impliedQuestion({ piped, continues, files }: Asking, failure: CommandRecord | undefined): string {
+function impliedQuestion(
+  { piped, continues, files }: Asking,
+  failure: CommandRecord | undefined,
+  masker: TextMasker,
+): string {
   if (piped) return "Explain the piped input. If it shows a failure, how do I fix it?";
   if (continues) return "Go on, given what has happened since.";
-  if (failure) return `Why did this fail with exit ${failure.status}, and how do I fix it? ${failure.command}`.trim();
+  if (failure)
+    return `Why did this fail with exit ${failure.status}, and how do I fix it? ${oneLine(masker.mask(failure.command), 200)}`;
   throw new UsageError(
     files.hooked
       ? "No recent command in this terminal failed. Ask a question: naisys ask how do I …"
@@ -58,16 +64,16 @@ export async function prepareInquiry(asking: Asking): Promise<Inquiry> {
   const records = files.hooked ? parseRecords(files.read("commands")) : [];
   const screen = records.length ? await captureScreen(variables) : undefined;
   const commands = usersCommands(screen === undefined ? records : withOutputs(records, screen, asking.question));
-  const failure = commands.findLast(({ status = 0 }) => !NOT_FAILURES.includes(status));
+  const failure = commands.findLast(({ status }) => !NOT_FAILURES.includes(status));
   const masker = new TextMasker(environment.masker, [asking.question, ...records.map(({ command }) => command)]);
 
-  const question = masker.mask(asking.question || impliedQuestion(asking, failure));
+  const question = masker.mask(asking.question) || impliedQuestion(asking, failure, masker);
   const tokensLeft = asking.tokenMax - estimateTokens(question);
   if (tokensLeft < asking.tokenMax / 4) {
     throw new UsageError("The question is too long for the model. Pipe long text in, and it is cut to fit.");
   }
   const shell = (files.hooked && variables.NAISYS_TERMINAL_SHELL) || basename(variables.SHELL ?? "sh");
-  const focus = asking.question || commands.at(-1) === failure ? commands.at(-1) : failure;
+  const focus = asking.question || continues ? commands.at(-1) : failure;
   const context = await describeSituation(
     { cwd, shell, commands, focus, piped },
     masker,

@@ -3,7 +3,7 @@ import { UsageError } from "../base/errors.js";
 import { formatDollars, toNanodollars } from "../base/money.js";
 import type { Environment } from "../config/types.js";
 import { resolveModel, resolvePrivateModel } from "../model/resolve.js";
-import type { Model, ModelReply, ModelRequest } from "../model/types.js";
+import type { Model, ModelReply, ModelRequest, Price } from "../model/types.js";
 import { MemoryLedger } from "../store/memory-ledger.js";
 
 /** The most that one question uses of a model's window. */
@@ -14,6 +14,7 @@ const DAY_MS = 86_400_000;
 const DAILY_DOLLARS = 1;
 /** Someone is waiting. */
 const RETRIES = 2;
+const PRICE_HINT = "Set NAISYS_ASK_PRICE to the dollars per million tokens of input and output, such as 3,15.";
 
 export class NoPrivateModelError extends UsageError {
   constructor() {
@@ -32,7 +33,22 @@ export async function chooseModel(
 ): Promise<Model | undefined> {
   const name = named ?? variables.NAISYS_ASK_MODEL ?? "auto";
   const settings = { variables, contextTokens: WINDOW_TOKENS, directory: cwd, onNotice };
-  return name.trim().toLowerCase() === "auto" ? resolvePrivateModel(settings) : resolveModel(name, settings);
+  if (name.trim().toLowerCase() === "auto") return resolvePrivateModel(settings);
+  return resolveModel(name, settings).catch((error: unknown) => {
+    // That remedy is for agent files, and the assistant has none.
+    if (!(error instanceof UsageError && error.message.includes("modelPrices"))) throw error;
+    const given = variables.NAISYS_ASK_PRICE;
+    if (given) return resolveModel(name, { ...settings, prices: { [name]: parsePrice(given) } });
+    throw new UsageError(
+      `No price is known for ${name}, so the daily limit could not hold. Check the name with \`naisys models\`.\n${PRICE_HINT}`,
+    );
+  });
+}
+
+function parsePrice(text: string): Price {
+  const [, input, output] = /^\s*(\d*\.?\d+)\s*,\s*(\d*\.?\d+)\s*$/.exec(text) ?? [];
+  if (output === undefined) throw new UsageError(`"${text}" is no price. ${PRICE_HINT}`);
+  return { input: Number(input), output: Number(output) };
 }
 
 export interface Caller {

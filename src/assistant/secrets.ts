@@ -1,6 +1,7 @@
-import { stripVTControlCharacters } from "node:util";
 import { looksSecret, MASK, Masker } from "../base/secrets.js";
 
+/** grep follows each with a code that erases the rest of the line. */
+const COLOUR = /\x1b\[[\d;:]{0,64}m(\x1b\[K)?/g;
 const VALUE = String.raw`(?<value>"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|["']?(?:\\.|[^\s"';&|\\]){1,4096})`;
 const NAME = String.raw`(?<name>[A-Za-z_][\w.-]{0,80})`;
 const LATER_IN_COMMAND = String.raw`\b[^\n;|]{0,500}?\s`;
@@ -67,7 +68,7 @@ export class TextMasker {
 
   /** Also removes colour codes, which can split a secret. */
   mask(raw: string): string {
-    const text = this.known.mask(stripVTControlCharacters(raw));
+    const text = this.known.mask(raw.replace(COLOUR, ""));
     let masked = "";
     let done = 0;
     for (const { start, value } of secretsShownIn(text)) {

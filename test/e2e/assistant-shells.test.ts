@@ -176,7 +176,7 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
       await atPrompt();
       press("Up");
     }
-    await until(() => lastLine().endsWith("> rm -r precious"), screen);
+    await until(() => lastLine().includes("> rm -r precious"), screen);
     expect(screen()).not.toMatch(/```|thoughts/);
     press("C-u");
     await run("echo still here");
@@ -184,11 +184,14 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
   });
 
   needing("tmux", shell, "starship").each(["before", "after"])("beside starship loaded %s", async (order) => {
-    const { run, ask, screen, scene } = await hookedShell(shell, { [order]: STARSHIP[shell] });
+    const { run, ask, screen, scene, press, shows } = await hookedShell(shell, { [order]: STARSHIP[shell] });
     scene.write(".config/starship.toml", "[status]\ndisabled = false\nformat = 'status=$status '\n");
     await run("sh -c 'echo boom; exit 7'");
     expect(screen()).toContain("status=7");
     expect(await ask()).toMatch(/\$ sh -c 'echo boom; exit 7'\nboom\n[^$]*\[exit 7\]/);
+    // A prompt of several lines is drawn again below the answer, not over it.
+    press("h", "i", "M-i");
+    await shows(/naisys ask hi\nANSWER\n[^]*❯ hi/);
   });
 });
 
@@ -206,6 +209,16 @@ describe("bash's history settings", () => {
       /\$ cat note\ncat: note: No such file or directory\n\[exit 1\]\n\$ cat note\nfresh\n\[exit 0\]\n\n/,
     );
     expect(text).not.toContain("PRIVATE-WORDS");
+  });
+
+  test("ignoreboth: a suggestion that is recalled and run counts as the user's command", async () => {
+    const script = replies(suggesting("expr 6000 + 6"));
+    const { ask, press, shows, atPrompt } = await hookedShell("bash", { script, before: "HISTCONTROL=ignoreboth" });
+    await ask();
+    press("Up", "Enter");
+    await shows(/^6006$/m);
+    await atPrompt();
+    expect(await ask()).toContain("Last commands:\n$ expr 6000 + 6\n6006\n[exit 0]\n\n");
   });
 
   test("shared history brings in no other terminal's commands", async () => {

@@ -30,6 +30,7 @@ const DANGERS: [RegExp, string][] = [
     "removes software, resources or their data",
   ],
   [command("userdel|dropdb|crontab -r"), "deletes data"],
+  [command("mv|cp|ln", String.raw`${ARGUMENTS}\s(-[a-z]*f|--force)`), "overwrites files"],
   [/\b(drop\s+(table|database|schema)|delete\s+from|truncate\s+table|flushall)\b/i, "deletes from a database"],
   [
     /\b(curl|wget)\b.*\|\s*(sudo\s+(-\S+\s+)*)?(\w*sh|python3?)\b|\wsh\b.*[<$]\((curl|wget)\b/,

@@ -39,17 +39,16 @@ __naisys_record() {
   if [[ $__naisys_count && $count != "$__naisys_count" && -f $NAISYS_TERMINAL.line ]]; then
     __naisys_read_history
     line=${__naisys_entry#*[0-9][ *] }
-    if [[ $__naisys_entry == "$before" ]]; then
-      # History left it out, as it does with both repeats and private commands.
-      if [[ ${HISTCONTROL-} == *dups* || ${HISTCONTROL-} == *both* ]]; then
-        __naisys_write "$status" "$__naisys_folder" ''
-      else
-        __naisys_write '' '' ''
-      fi
-    elif [[ $line == ' '* ]]; then
+    line=${line%$'\n'}
+    if [[ ! $line || $line == ' '* ]]; then
       __naisys_write '' '' ''
+    elif [[ $__naisys_entry != "$before" ]]; then
+      __naisys_write "$status" "$__naisys_folder" "$line"
+    elif [[ ${HISTCONTROL-} == *dups* || ${HISTCONTROL-} == *both* ]]; then
+      # History left it out, as it does with both repeats and private commands.
+      __naisys_write "$status?" "$__naisys_folder" "$line"
     else
-      __naisys_write "$status" "$__naisys_folder" "${line%$'\n'}"
+      __naisys_write '' '' ''
     fi
   fi
   __naisys_count=$count
@@ -111,17 +110,28 @@ if [[ ! ${__naisys_on-} ]]; then
   __naisys_open
 fi
 
-if [[ "${PROMPT_COMMAND[*]-} ${precmd_functions[*]-} ${STARSHIP_PROMPT_COMMAND-}" == *__naisys_record* ]]; then
-  :
-elif [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
-  precmd_functions+=(__naisys_record __naisys_ready)
-elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || [[ ${PROMPT_COMMAND-}${STARSHIP_PROMPT_COMMAND-} == *history* ]]; then
-  # The variable may be exported to a shell that lacks these functions.
-  PROMPT_COMMAND=$'${__naisys_on+__naisys_record}\n'${PROMPT_COMMAND-}$'\n${__naisys_on+__naisys_ready}'
-else
-  # Each element gets the true $? and PIPESTATUS. The first is left to those who assign to the variable.
-  PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
-  PROMPT_COMMAND+=('__naisys_record; __naisys_ready')
+# Takes a place among the other prompt hooks, unless it has one.
+__naisys_join() {
+  local status=$? others="${PROMPT_COMMAND[*]-} ${STARSHIP_PROMPT_COMMAND-}"
+  if [[ "$others ${precmd_functions[*]-}" == *__naisys_record* ]]; then
+    return "$status"
+  elif [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
+    precmd_functions+=(__naisys_record __naisys_ready)
+  elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || [[ $others == *history* ]]; then
+    PROMPT_COMMAND=$'${__naisys_on+__naisys_record}\n'${PROMPT_COMMAND-}$'\n${__naisys_on+__naisys_ready}'
+  else
+    # An element of its own gets the true $?, and leaves PIPESTATUS to the others.
+    PROMPT_COMMAND+=('__naisys_record; __naisys_ready')
+  fi
+  [[ ${1-} == early ]] || { __naisys_record; __naisys_ready; }
+  return "$status"
+}
+
+if [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
+  __naisys_join early
+elif [[ "${PROMPT_COMMAND[*]-} ${STARSHIP_PROMPT_COMMAND-}" != *__naisys_join* ]]; then
+  # By the first prompt, all the others are known. The variable may be exported to a shell that lacks the function.
+  PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'${__naisys_on+__naisys_join}'
 fi
 
 builtin bind -m emacs -x '"\ei": __naisys_quick' 2>/dev/null

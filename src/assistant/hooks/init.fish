@@ -62,7 +62,7 @@ if status is-interactive
         __naisys_write $status $PWD "naisys ask $line"
         __naisys_place_suggestion
         # The repaint climbs over as many lines as the prompt has.
-        string repeat -N -n (math (fish_prompt | count) - 1) \n
+        string repeat -N -n (math max 0, (count (fish_prompt)) - 1) \n
         commandline -f repaint
     end
 

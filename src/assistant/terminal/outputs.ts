@@ -1,7 +1,8 @@
 import type { CommandRecord } from "./records.js";
 
 /** Most prompts end in a symbol; some only begin with one. An error that quotes a command does neither. */
-const PROMPT = /[#%)\]\p{S}λ]\s?$|^\p{So}/u;
+const PROMPT = /[#%λ\p{S}\p{Pe}\p{Pf}]\s?$|^\p{So}/u;
+const PRIVATE_ENTRY = /[#%λ\p{S}\p{Pe}\p{Pf}] {2}\S/u;
 /** A line editor may break a longer line itself. */
 const MATCHED_CHARACTERS = 60;
 
@@ -28,8 +29,20 @@ function findEcho(lines: string[], end: number, command: string): Echo | undefin
   return unlikely;
 }
 
-/** Whether something was typed on this line, at a prompt like one of these. */
+/** The line after those of the command itself, which may be more than it has: zsh breaks a long one at the margin. */
+function endOfEcho(lines: string[], { index, prompt }: Echo, command: string): number {
+  const [firstLine = "", ...others] = command.split("\n");
+  let rest = firstLine.slice((lines[index] ?? "").length - prompt.length).trim();
+  let next = index + 1;
+  for (let part = lines[next]?.trim(); part && rest.startsWith(part); part = lines[++next]?.trim()) {
+    rest = rest.slice(part.length).trim();
+  }
+  return next + others.length;
+}
+
+/** Whether a command was entered on this line, at a prompt like one of these. */
 function isTypedOn(line: string, prompts: string[]): boolean {
+  if (line.endsWith("^C")) return false;
   return prompts.some((prompt) => {
     const start = /^\p{So}/u.exec(prompt)?.[0] ?? prompt;
     // Whatever else in a prompt changes, a private command is its ending and one more space.
@@ -59,37 +72,37 @@ export function withOutputs(records: CommandRecord[], screen: string, question: 
   const result = records.map((record) => ({ ...record }));
   let end = askingLine(lines, records, question);
   let laterPrompt: string[] = [];
-  let skipped = false;
+  /** How many commands were typed before `end` on lines that were not found. */
+  let unplaced = 0;
   let topmost: CommandRecord | undefined;
 
-  for (let last = result.length - 1; last >= 0; ) {
-    // The records after `first`, up to `last`, have no text: they are private, or repeats of it.
-    const first = records.findLastIndex(({ command }, index) => index <= last && command !== "");
-    const command = records[first]?.command;
-    if (command === undefined) break;
-    const echo = findEcho(lines, end, command);
+  for (const record of result.toReversed()) {
+    const echo = record.command ? findEcho(lines, end, record.command) : undefined;
     if (!echo) {
-      if (!skipped && first === last) topmost = result[first];
-      skipped = true;
-      last = first - 1;
+      if (!unplaced++ && record.command && !record.unsure) topmost = record;
       continue;
     }
-
     const prompts = [echo.prompt, ...laterPrompt];
-    const after = lines.slice(echo.index + command.split("\n").length, end);
-    const typedOn = skipped || first < last ? after.filter((line) => isTypedOn(line, prompts)) : [];
-    let owner = Math.max(first, last - typedOn.length);
-    while (owner > first && records[owner]?.status === undefined) owner--;
-    const record = result[owner];
-    if (record && (typedOn.length > 0 || (owner === last && !skipped))) {
-      const output = after.slice(0, typedOn[0] === undefined ? undefined : after.indexOf(typedOn[0]));
-      while (echo.prompt && `${output.at(-1)} `.startsWith(echo.prompt)) output.pop();
-      Object.assign(record, { command, output: output.join("\n").trimEnd() });
+    const after = lines.slice(endOfEcho(lines, echo, record.command), end);
+    const typedOn = unplaced || record.unsure ? after.filter((line) => isTypedOn(line, prompts)) : [];
+    if (record.unsure && typedOn.length > unplaced) {
+      // One more line was typed since the command last ran, so this was no repeat.
+      record.command = "";
+      unplaced++;
+      continue;
     }
-    [end, laterPrompt, skipped, topmost, last] = [echo.index, [echo.prompt], false, undefined, owner - 1];
+    record.unsure = false;
+    if (typedOn.length >= unplaced) {
+      const output = after.slice(0, typedOn[0] === undefined ? undefined : after.indexOf(typedOn[0]));
+      while (echo.prompt && output.length && `${output.at(-1)} `.startsWith(echo.prompt)) output.pop();
+      record.output = output.join("\n").trimEnd();
+    }
+    [end, laterPrompt, unplaced, topmost] = [echo.index, [echo.prompt], 0, undefined];
   }
 
   // Its own line has scrolled away or was cleared, so all that is above the next command is its output.
-  if (topmost) topmost.output = lines.slice(0, end).join("\n").trim();
+  const above = lines.slice(0, end).join("\n").trim();
+  const mayHoldPrivate = result.some(({ command, unsure }) => !command || unsure) && PRIVATE_ENTRY.test(above);
+  if (topmost && !mayHoldPrivate) topmost.output = above;
   return result;
 }

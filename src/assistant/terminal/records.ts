@@ -2,29 +2,29 @@ import { QUESTION_PATTERN } from "../hooks/question.js";
 
 const OWN_COMMAND = new RegExp(`(^|[\\s|;&(/])naisys (ask|shell-init)\\b|${QUESTION_PATTERN}`);
 
-/** A private command has no text and no status. One that bash cannot tell from a repeat has only no text. */
 export interface CommandRecord {
+  /** Empty for a private command, which only marks where output must not be taken from. */
   command: string;
-  status?: number;
+  status: number;
   folder: string;
+  /** bash could not tell whether this was a repeat of `command` or a private one. */
+  unsure: boolean;
   /** Absent when unknown. */
   output?: string;
 }
 
 /** The hooks write a status, a folder and a command, each ended by a NUL. */
 export function parseRecords(text: string): CommandRecord[] {
-  return Array.from(text.matchAll(/(\d*)\0([^\0]*)\0([^\0]*)\0/gy), ([, status, folder = "", command = ""]) => ({
+  const rows = text.matchAll(/(\d*)(\??)\0([^\0]*)\0([^\0]*)\0/gy);
+  return Array.from(rows, ([, status, mark, folder = "", command = ""]) => ({
     command,
-    status: status ? Number(status) : undefined,
+    status: Number(status),
     folder,
+    unsure: mark === "?",
   }));
 }
 
 /** Without private commands, and without the assistant, which must not take itself for the last command. */
 export function usersCommands(records: CommandRecord[]): CommandRecord[] {
-  let latest = "";
-  return records.filter(({ command, status }) => {
-    latest = command || latest;
-    return status !== undefined && latest !== "" && !OWN_COMMAND.test(latest);
-  });
+  return records.filter(({ command }) => command !== "" && !OWN_COMMAND.test(command));
 }

@@ -1,12 +1,12 @@
-import { once } from "node:events";
 import { messageOf } from "../../base/errors.js";
 import { oneLine } from "../../base/text.js";
+import { sleep } from "../../base/time.js";
 import { StructuredTool } from "../../plan/tool.js";
 import { shownOutput } from "../context.js";
 import type { TextMasker } from "../secrets.js";
 import type { Worker, WorkerContext } from "./worker.js";
 
-export const WORKER_LIMITS = { timeoutMs: 10_000, tokenMax: 2000 };
+const WORKER_LIMITS = { timeoutMs: 10_000, tokenMax: 2000 };
 
 export interface WorkerSurroundings extends Omit<WorkerContext, "signal" | "mask"> {
   masker: TextMasker;
@@ -29,12 +29,13 @@ export function toolOf(
     schema: worker.schema,
     async func(input, run) {
       surroundings.onProgress(oneLine(mask([name, ...Object.values(input)].join(" ")), 100));
-      const signal = AbortSignal.any([run.signal, AbortSignal.timeout(limits.timeoutMs)]);
+      const over = new AbortController();
+      const signal = AbortSignal.any([run.signal, over.signal]);
       const lines = await Promise.race([
         worker.gather(input, { ...surroundings, mask, signal }).catch((error: unknown) => [messageOf(error)]),
-        once(signal, "abort").then(() => [`No result within ${limits.timeoutMs / 1000} s.`]),
-      ]);
+        sleep(limits.timeoutMs, signal).then(() => [`No result within ${limits.timeoutMs / 1000} s.`]),
+      ]).finally(() => over.abort());
       return shownOutput(lines.join("\n"), masker, limits.tokenMax);
     },
-  }) as unknown as StructuredTool;
+  });
 }

@@ -14,6 +14,7 @@ export function defineAssistantCommands(program: Command): void {
     .addOption(new Option("--offer", "first offer Quick, Deep or No; exit 127 for No").hideHelp())
     // A question may hold options of the command that it is about, as in `what does tar -xzf do`.
     .allowUnknownOption()
+    .helpOption("--help")
     .action(async (words: string[], options: AskOptions) => (await import("./ask.js")).ask(words, options));
 
   program

@@ -1,0 +1,59 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { shownOutput } from "../../src/assistant/context.js";
+import { TextMasker } from "../../src/assistant/secrets.js";
+import { Masker } from "../../src/base/secrets.js";
+
+const masker = (commands = [], known = []) => new TextMasker(new Masker(known), commands);
+
+test.each([
+  ["export MY_TOKEN=tok-8d21", "export MY_TOKEN=[secret]"],
+  ["PGPASSWORD='two words' psql", "PGPASSWORD='[secret]' psql"],
+  ["MYSQL_PWD=abc mysql", "MYSQL_PWD=[secret] mysql"],
+  ["docker run --env=API_KEY=abc123 app", "docker run --env=API_KEY=[secret] app"],
+  ["set -gx GITHUB_TOKEN abc123", "set -gx GITHUB_TOKEN [secret]"],
+  ["tool --password abc123 --verbose", "tool --password [secret] --verbose"],
+  ["tool --force --api-key=abc123", "tool --force --api-key=[secret]"],
+  ["psql postgres://ann:p@ss@db/app", "psql postgres://ann:[secret]@db/app"],
+  ["curl 'http://h/x?a=1&access_token=abc123&b=2'", "curl 'http://h/x?a=1&access_token=[secret]&b=2'"],
+  ["mysql -uroot -pS3cret app", "mysql -uroot -p[secret] app"],
+  ["sshpass -p abc123 ssh -p 22 host", "sshpass -p [secret] ssh -p 22 host"],
+  ["docker login -u ann -p abc123", "docker login -u ann -p [secret]"],
+  ["curl -u ann:abc123 http://h", "curl -u ann:[secret] http://h"],
+  ['curl -H "Authorization: Bearer abcdefgh123"', 'curl -H "Authorization: Bearer [secret]"'],
+  ['curl -H "X-Api-Key: abc123" h', 'curl -H "X-Api-Key: [secret]" h'],
+  ['{"user":"ann","apiKey":"abc123"}', '{"user":"ann","apiKey":"[secret]"}'],
+  ["db:\n  password: abc123\n", "db:\n  password: [secret]\n"],
+  ["aws_secret_access_key = abc/123", "aws_secret_access_key = [secret]"],
+  [`got ghp_${"a1".repeat(18)}.`, "got [secret]."],
+  ["\x1b[01;31m\x1b[KTOKEN\x1b[m\x1b[K=abc\x1b[1m123", "TOKEN=[secret]"],
+  [`-----BEGIN RSA PRIVATE KEY-----\n${"AbC1\n".repeat(9)}-----END`, "-----BEGIN RSA PRIVATE KEY-----[secret]-----END"],
+])("masks %j", (text, masked) => {
+  expect(masker().mask(text)).toBe(masked);
+  expect(masker().mask(masked)).toBe(masked);
+});
+
+test.each([
+  "find . -print; mkdir -pv a; gcc -pthread a.c; docker run -p8080:80 app; mysql -p app",
+  "cat: /etc/passwd: Permission denied",
+  "passwd: Authentication token manipulation error",
+  "export API_KEY=$OTHER_KEY SSH_KEY_FILE=id.pem USE_AUTH=true PWD=/home/ann",
+  "git@example.org: Permission denied (publickey).",
+])("leaves %j", (text) => expect(masker([text]).mask(text)).toBe(text));
+
+test("a secret in a command is masked wherever it comes back", () => {
+  expect(masker(["mysql -pS3cret", "export A_TOKEN=a\\$bcd"]).mask("bad: S3\x1b[31mcret, a$bcd")).toBe(
+    "bad: [secret], [secret]",
+  );
+});
+
+test("no colour code or cut lets part of a secret through", async () => {
+  const secret = "Zq7Zq8Zq9Zq0Zq1Zq2Zq3Zq4";
+  await fc.assert(
+    fc.asyncProperty(fc.nat(secret.length), fc.nat(300), fc.boolean(), async (at, padding, known) => {
+      const split = `${known ? "" : "A_TOKEN="}${secret.slice(0, at)}\x1b[32m${secret.slice(at)}`;
+      const output = `${"word ".repeat(padding)}${split} ${"word ".repeat(300 - padding)}`;
+      expect(await shownOutput(output, masker([], known ? [secret] : []), 200)).not.toContain("Zq");
+    }),
+  );
+});
