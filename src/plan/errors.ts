@@ -12,9 +12,12 @@ export class StepLimitError extends NaisysError {
   override readonly exitCode: number = EXIT_CODES.runLimit;
 }
 
-/** Thrown by a tool, it ends the run rather than lead to a repair. The step has not begun, and stays to be run. */
+/** Thrown by a tool, it ends the run rather than lead to a repair. `state` is what the step is left in. */
 export class HaltError extends Error {
-  constructor(cause: unknown) {
+  constructor(
+    cause: unknown,
+    readonly state: "pending" | "interrupted",
+  ) {
     super("A tool halted the run.", { cause });
   }
 }

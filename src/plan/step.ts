@@ -81,7 +81,7 @@ async function callTool(step: StepRecord, tool: StructuredTool, input: unknown, 
     result = typeof output === "string" ? output : (JSON.stringify(output) ?? "");
   } catch (error) {
     if (!(error instanceof HaltError) && !signal.aborted) return fail(step, messageOf(error), session);
-    step.state = error instanceof HaltError ? "pending" : "interrupted";
+    step.state = error instanceof HaltError ? error.state : "interrupted";
     throw error instanceof HaltError ? error.cause : signal.reason;
   }
   const state = tool.requiresResponse ? "needsResponse" : "done";

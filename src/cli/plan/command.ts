@@ -1,26 +1,23 @@
 import { mkdirSync } from "node:fs";
-import { resolve } from "node:path";
 import { toSpendLimit } from "../../agent/budget.js";
 import { Gate } from "../../agent/gate.js";
 import { openWorkplace } from "../../agent/workplace.js";
 import { EXIT_CODES, messageOf, NaisysError, UsageError } from "../../base/errors.js";
-import { formatDollars, toDollars, toNanodollars } from "../../base/money.js";
+import { formatDollars, type Nanodollars, toDollars } from "../../base/money.js";
 import type { Environment } from "../../config/types.js";
-import type { Memory, Plan } from "../../plan/types.js";
+import type { Plan } from "../../plan/types.js";
 import { databaseFolder, openStore } from "../../store/open.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
-import { assemble, planAgent } from "./assemble.js";
+import { assemble, type Parts, planAgent } from "./assemble.js";
 import { Checklist } from "./checklist.js";
 import type { PlanFlags } from "./define.js";
 import { Dialogue } from "./dialogue.js";
 import { draftPlan } from "./draft.js";
-import { PlanLedger } from "./ledger.js";
+import { Keeper } from "./keeper.js";
 import { readPlanFile } from "./plan-file.js";
 import { Questions } from "./questions.js";
-import { type LastingFlags, type PlanState, SavedPlan } from "./saved.js";
-
-const RESUME_HINT = "Continue with: naisys plan --resume";
+import { type LastingFlags, SavedPlan } from "./saved.js";
 
 interface Job {
   /** The goal, or on resuming a reply. */
@@ -67,91 +64,32 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
   }
 }
 
-function lastingFlags(
-  { agent, model, spendLimit, maxSteps, stepTimeout }: PlanFlags,
-  before?: LastingFlags,
-): LastingFlags {
-  const given = { agent: agent && resolve(agent), model, spendLimit, maxSteps, stepTimeout };
-  const flags: LastingFlags = {
-    ...before,
-    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
-  };
-  if (flags.agent !== undefined && spendLimit !== undefined) {
-    throw new UsageError(`This plan has the spend limit of ${flags.agent}. Raise spendLimitDollars there.`);
-  }
-  return flags;
-}
-
-async function runJob({ words, plan, flags: given, environment, hasTerminal, signal, cleanups }: Job): Promise<number> {
-  let saved = given.resume ? SavedPlan.resume(environment) : undefined;
-  cleanups.push(() => saved?.close());
-  const before: PlanState | undefined = saved?.read();
-  const flags = lastingFlags(given, before?.flags);
-  const definition = planAgent(flags, environment);
-  // A sandbox hides only what exists when it is made, and the plan will be saved in here.
-  mkdirSync(databaseFolder(environment.dataFolder), { recursive: true, mode: 0o700 });
-  const workplace = await openWorkplace(definition, environment);
-  const { settings } = definition;
-  const { masker } = workplace;
-  const checklist = new Checklist(masker);
-  const notify = (text: string): void => checklist.print(text);
-  definition.warnings.forEach(notify);
-  const questions = hasTerminal ? new Questions(checklist, signal) : undefined;
-  cleanups.push(() => questions?.close());
-  if (!given.yes && !given.dryRun) questions?.listen();
-
-  const { dataFolder, variables } = environment;
-  const store = await openStore({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice: notify });
-  cleanups.push(() => store.close());
-  let memory: Memory | undefined;
-  const save = (latest: Memory | undefined = memory): void => {
-    memory = latest;
-    const spentDollars = toDollars(own.spent + own.reserved);
-    if (memory) saved?.write({ flags, memory, shell: runner.shells.state, spentDollars }, masker);
-  };
-  const stored = store.spending.ledger(settings.username);
-  const own = new PlanLedger(toNanodollars(before?.spentDollars ?? 0), stored, save);
-  let spent = 0;
-  const gate = new Gate({
-    ledger: definition.file ? stored : own,
-    limit: () => toSpendLimit(settings),
-    masker,
-    sleepsForWindow: true,
-    onNotice: notify,
-    onSpend: (amount) => void (spent += amount),
-  });
-  const dryRun = given.dryRun === true;
-  const { agent, runner } = await assemble({
-    definition,
-    environment,
-    workplace,
-    flags,
-    gate,
-    questions,
-    restore: before?.shell,
-    dryRun,
-    notify,
-  });
+async function runJob(job: Job): Promise<number> {
+  const { words, plan, flags, environment, signal, cleanups } = job;
+  const keeper = new Keeper(environment, flags);
+  cleanups.push(() => keeper.close());
+  const { parts, checklist, spent } = await openParts(job, keeper);
+  const { workplace, questions, notify } = parts;
+  const { agent, runner } = await assemble(parts);
   cleanups.push(() => runner.shells.close());
-
+  const dialogue = new Dialogue({
+    agent,
+    flags,
+    cwd: workplace.cwd,
+    checklist,
+    questions,
+    signal,
+    onAgreed: () => keeper.begin(),
+    onCheckpoint: (memory) => keeper.checkpoint(memory, runner.shells.state, workplace.masker),
+  });
   try {
-    if (dryRun) {
-      process.stdout.write(`${await draftPlan(agent, words, { plan, signal }, masker)}\n`);
+    if (flags.dryRun) {
+      process.stdout.write(`${await draftPlan(agent, words, { plan, signal }, workplace.masker)}\n`);
       return EXIT_CODES.completed;
     }
-    if (!saved && SavedPlan.existsIn(environment))
+    const { before } = keeper;
+    if (!before && SavedPlan.existsIn(environment))
       notify("This folder has an unfinished plan, which a new one replaces.");
-    const onAgreed = (): void => void (saved ??= SavedPlan.create(environment));
-    const dialogue = new Dialogue({
-      agent,
-      flags: given,
-      cwd: workplace.cwd,
-      checklist,
-      questions,
-      signal,
-      onAgreed,
-      onCheckpoint: save,
-    });
     const { status, message, error } = await (before
       ? dialogue.resume(before.memory, words)
       : dialogue.start(words, plan));
@@ -160,12 +98,49 @@ async function runJob({ words, plan, flags: given, environment, hasTerminal, sig
     return EXIT_CODES.completed;
   } catch (error) {
     checklist.close();
-    const cause = signal.aborted ? "Cancelled." : messageOf(error);
-    const remedy = cause.replace("Raise stepMax", "Raise --max-steps");
-    notify(`naisys: ${definition.file ? remedy : remedy.replace("Raise spendLimitDollars", "Raise --spend-limit")}`);
-    if (saved && !(error instanceof UsageError)) notify(RESUME_HINT);
+    notify(`naisys: ${signal.aborted ? "Cancelled." : withFlagNames(messageOf(error), keeper.flags)}`);
+    if (keeper.canResume && !(error instanceof UsageError)) notify("Continue with: naisys plan --resume");
     return error instanceof NaisysError ? error.exitCode : EXIT_CODES.failed;
   } finally {
-    if (spent > 0) notify(`Spent ${formatDollars(toDollars(spent))}.`);
+    if (spent() > 0) notify(`Spent ${formatDollars(toDollars(spent()))}.`);
   }
+}
+
+async function openParts(
+  { flags: { yes, dryRun = false }, environment, hasTerminal, signal, cleanups }: Job,
+  keeper: Keeper,
+): Promise<{ parts: Parts; checklist: Checklist; spent: () => Nanodollars }> {
+  const { dataFolder, variables } = environment;
+  const { flags, before } = keeper;
+  const definition = planAgent(flags, environment);
+  // A sandbox hides only what exists when it is made, and the plan will be saved in here.
+  mkdirSync(databaseFolder(dataFolder), { recursive: true, mode: 0o700 });
+  const workplace = await openWorkplace(definition, environment);
+  const checklist = new Checklist(workplace.masker);
+  const notify = (text: string): void => checklist.print(text);
+  definition.warnings.forEach(notify);
+  const questions = hasTerminal ? new Questions(checklist, signal) : undefined;
+  cleanups.push(() => questions?.close());
+  if (!yes && !dryRun) questions?.listen();
+
+  const store = await openStore({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice: notify });
+  cleanups.push(() => store.close());
+  const stored = store.spending.ledger(definition.settings.username);
+  let spent = 0;
+  const gate = new Gate({
+    ledger: definition.file ? stored : keeper.ownLedger(stored),
+    limit: () => toSpendLimit(definition.settings),
+    masker: workplace.masker,
+    sleepsForWindow: true,
+    onNotice: notify,
+    onSpend: (amount) => void (spent += amount),
+  });
+  const parts = { definition, environment, workplace, flags, gate, questions, restore: before?.shell, dryRun, notify };
+  return { parts, checklist, spent: () => spent };
+}
+
+/** The engine's remedies name settings, which here are options. */
+function withFlagNames(message: string, { agent }: LastingFlags): string {
+  const named = message.replace("Raise stepMax", "Raise --max-steps");
+  return agent ? named : named.replace("Raise spendLimitDollars", "Raise --spend-limit");
 }

@@ -52,9 +52,12 @@ export class CommandRunner {
     const source = referenced
       ? fill(CAPTURE, { command, bytes: CAPTURED_BYTES_MAX + 1, keeper: `${KEEPER} result-${step.id}` })
       : command;
-    const { shown, fault } = await this.shells.use(step.independent === true, (shell) =>
-      this.follow(shell, source, context),
-    );
+    const { shown, fault } = await this.shells
+      .use(step.independent === true, (shell) => this.follow(shell, source, context))
+      .catch((error: unknown) => {
+        // No other plan would mend a shell that does not work.
+        throw new HaltError(error, "interrupted");
+      });
     const exact = this.captured.get(`result-${step.id}`);
     this.captured.delete(`result-${step.id}`);
     const output = exact === undefined ? undefined : this.options.masker.mask(exact).replace(/(?<!\n)\n+$/, "");
@@ -74,7 +77,7 @@ export class CommandRunner {
     const { protection, username: agent } = this.options;
     const cwd = this.shells.state?.cwd ?? this.options.cwd;
     const verdict = await protection?.({ agent, command, cwd }, signal).catch((error: unknown) => {
-      throw new HaltError(error);
+      throw new HaltError(error, "pending");
     });
     if (verdict && !verdict.allowed) throw new NaisysError(`Not run: ${verdict.reason}`);
   }
