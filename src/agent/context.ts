@@ -7,13 +7,18 @@ import type { KnownInput } from "./input-bound.js";
 const MESSAGE_FRAME_TOKENS = 8;
 const TOOL_TOKENS = 80;
 /** How far the estimate of text that no provider has counted yet may be off. */
-const ESTIMATE_MARGIN = 1.2;
+const ESTIMATE_MARGIN = 1.25;
+/** What a provider may add to a request for its own instructions, which says nothing about its tokenizer. */
+const PROVIDER_FRAME_TOKENS = 500;
 
 type Recorded<Type> = Extract<PublicEvent, { type: Type }> & { context?: ContextFields };
 
+/** Not every tokenizer makes padding and rules cheap. */
+const estimate = (text: string): number => Math.max(estimateTokens(text), Math.ceil(text.length / 4));
+
 function estimateMessage(message: Message): number {
   const calls = message.role === "assistant" && message.calls.length > 0 ? JSON.stringify(message.calls) : "";
-  return MESSAGE_FRAME_TOKENS + estimateTokens(message.text) + estimateTokens(calls);
+  return MESSAGE_FRAME_TOKENS + estimate(message.text) + estimate(calls);
 }
 
 /** One session as the model sees it. Only journal events change it, so a resumed one equals the one that was lost. */
@@ -49,7 +54,7 @@ export class Context {
 
   /** The count once `text` has joined: the provider's last count, and an estimate of what is new. */
   tokensWith(text: string, margin = 1): number {
-    const uncounted = this.estimatedUncounted + estimateTokens(text);
+    const uncounted = this.estimatedUncounted + estimate(text);
     return (this.counted?.tokens ?? 0) + Math.ceil(uncounted * this.dearness * margin);
   }
 
@@ -61,6 +66,11 @@ export class Context {
   /** How many estimated tokens surely fit in an empty context of `limit`. */
   capacity(limit: number): number {
     return Math.floor(limit / (this.dearness * ESTIMATE_MARGIN));
+  }
+
+  /** What this model counts as `tokens`, by the estimate that cuts text. */
+  asEstimated(tokens: number): number {
+    return Math.floor(tokens / this.dearness);
   }
 
   knownTo(model: string): KnownInput | undefined {
@@ -88,7 +98,7 @@ export class Context {
     this.replies = this.initialCommandsRun = 0;
     this.begun = this.effect = this.counted = undefined;
     this.program = context?.program;
-    this.estimatedAll = this.estimatedUncounted = estimateTokens(this.system) + TOOL_TOKENS;
+    this.estimatedAll = this.estimatedUncounted = estimate(this.system) + TOOL_TOKENS;
     this.add({ role: "user", text });
   }
 
@@ -96,7 +106,7 @@ export class Context {
     // A count that shrinks has left out what the server had cached.
     if (usage && usage.inputTokens > (this.knownTo(model)?.tokens ?? 0)) {
       this.counted = { model, tokens: usage.inputTokens, messageCount: this.messages.length };
-      this.dearness = Math.max(1, usage.inputTokens / this.estimatedAll);
+      this.dearness = Math.max(1, (usage.inputTokens - PROVIDER_FRAME_TOKENS) / this.estimatedAll);
       this.estimatedUncounted = 0;
     }
     const { calls = [], native } = context ?? {};

@@ -7,7 +7,7 @@ import type { JournalEvent } from "./events.js";
 import type { Gate, Paid } from "./gate.js";
 import type { Memo } from "./memo.js";
 import { SHELL_TOOL } from "./system-prompt.js";
-import { asText, parseTextReply } from "./text-format.js";
+import { parseTextReply } from "./text-format.js";
 import type { Transcript } from "./transcript.js";
 
 /** With the gate's backoff, about a quarter of an hour: a model that has answered is worth waiting for. */
@@ -73,7 +73,8 @@ export class Mind {
       (this.model.window ?? Number.POSITIVE_INFINITY) - this.tokenLimit + context.room(this.tokenLimit);
     return {
       system: context.system,
-      ...(this.format === "tool" ? { messages, tool: SHELL_TOOL } : { messages: messages.map(asText) }),
+      messages,
+      tool: this.format === "tool" ? SHELL_TOOL : undefined,
       maxOutputTokens: Math.min(settings.replyTokenMax, windowLeft),
       reasoningEffort: settings.reasoningEffort,
       cacheKey: this.cacheKey,

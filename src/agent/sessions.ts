@@ -39,17 +39,19 @@ export class Sessions {
     return Math.floor(this.freeTokens() * NOTE_SHARE);
   }
 
-  /** Whether the model should write its note now, while one more full output would still fit. */
+  /** Whether the model should write its note now, while more output would still fit. */
   get nearlyFull(): boolean {
     const { transcript, mind } = this.options;
     const { context } = transcript;
-    return context.room(mind.tokenLimit) < Math.max(this.outputTokenMax + 200, context.capacity(mind.tokenLimit) / 10);
+    const capacity = context.capacity(mind.tokenLimit);
+    return context.room(mind.tokenLimit) < Math.min(Math.max(this.outputTokenMax + 200, capacity / 10), capacity / 3);
   }
 
-  /** `outputTokenMax`, or less where the model's window is smaller than `tokenMax`. */
+  /** `outputTokenMax`, or less where the context could not hold it. */
   get outputTokenMax(): number {
-    const { settings, mind } = this.options;
-    return Math.min(settings.outputTokenMax, Math.floor(mind.tokenLimit / 4));
+    const { settings, mind, transcript } = this.options;
+    const share = mind.tokenLimit / (mind.tokenLimit < settings.tokenMax ? 4 : 2);
+    return transcript.context.asEstimated(Math.min(settings.outputTokenMax, share));
   }
 
   /** Whether the next request needs a new session. */

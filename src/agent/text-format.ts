@@ -1,5 +1,4 @@
 import { withoutReasoning } from "../base/text.js";
-import type { Message } from "../model/types.js";
 
 const PROMPT = /^\s*[\w.-]+@naisys:.*?[$#](?: |$)/;
 /** What only the shell writes. A model that writes it has begun to imagine the result. */
@@ -72,15 +71,4 @@ function commandIn(lines: string[]): string {
     .slice(0, findOutsideHeredocs(own, 0, ends))
     .join("\n")
     .trim();
-}
-
-/** A message for such a model. Its own replies come back in the form that is asked of it, which teaches that form. */
-export function asText(message: Message): Message {
-  if (message.role !== "assistant") return { role: "user", text: message.text };
-  const blocks = message.calls.map(({ input }) => {
-    const command = String(input?.command);
-    const fence = command.includes("```") ? "~~~~" : "```";
-    return `${fence}bash\n${command}\n${fence}`;
-  });
-  return { role: "assistant", text: [message.text, ...blocks].join("\n").trim(), calls: [] };
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { asText, parseTextReply } from "../../src/agent/text-format.js";
+import { parseTextReply } from "../../src/agent/text-format.js";
+import { portableHistory } from "../../src/model/history.js";
 
 const README = "cat > README.md <<'E'\n```sh\nnpm test\n```\nE";
 
@@ -33,7 +34,7 @@ test("a reply as it is replayed parses to the same commands", () => {
   fc.assert(
     fc.property(fc.array(command, { minLength: 1, maxLength: 3 }), (commands) => {
       const calls = commands.map((command) => ({ id: "1", name: "shell", input: { command } }));
-      const { text } = asText({ role: "assistant", text: "Thinking.", calls });
+      const { text } = portableHistory({ messages: [{ role: "assistant", text: "Thinking.", calls }] }, () => false)[1];
       expect(parseTextReply(text, false)).toEqual({ text: "Thinking.", commands });
     }),
   );

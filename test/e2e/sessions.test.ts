@@ -21,6 +21,12 @@ test("no request exceeds tokenMax, the model is warned first, and the task is ne
   for (let i = 0; i < 40; i++) expect(turns[i + 1].text).toContain(`step${i}`);
 });
 
+test("tokenMax holds for text that a real tokenizer would find cheap, and this one does not", async () => {
+  const padding = Array.from({ length: 12 }, (_, i) => `printf '%7000s\\n' ${i}`);
+  const { requests } = await new Scene().run(padding, { config: { tokenMax: 4000 } });
+  expect(Math.max(...requests.map(({ inputTokens }) => inputTokens))).toBeLessThanOrEqual(4000);
+});
+
 test("a new session has the note, the dream, the folder, the jobs and the initial commands, on the same shell", async () => {
   const script = ["mkdir d; cd d; V=7; echo old$V; sleep 555 &", 'endsession "keep `this` $5"', "echo kept$V"];
   const { turns, requests, seen } = await new Scene().run(script, {

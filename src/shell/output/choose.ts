@@ -70,7 +70,7 @@ export function chooseFromLog(selection: Selection): void {
   // With nothing amiss, lines that differ in their words are a listing, and are what was asked for.
   const logged = entries.filter(({ severity, text }) => severity !== "plain" || TIME.test(text.slice(0, 60)));
   if (errors.length < 3 && logged.length < entries.length / 10) {
-    addUntilRepetitive(entries, selection.allow(0.3), (entry) => entry.pattern);
+    addUntilRepetitive(entries, selection.allow(selection.nearlyFits ? 0.7 : 0.3), (entry) => entry.pattern);
   }
 }
 

@@ -14,6 +14,12 @@ export class Selection {
     private readonly costOf: (entry: Entry) => number,
   ) {}
 
+  /** Whether all of the lines cost less than twice the budget, so that most of them could be shown. */
+  get nearlyFits(): boolean {
+    let cost = 0;
+    return this.entries.every((entry) => (cost += this.costOf(entry)) < 2 * this.tokenMax);
+  }
+
   /** Gives a way to add lines that refuses once they have cost `share` of the budget, or the budget is spent. */
   allow(share: number): (entry: Entry) => boolean {
     const limit = Math.min(this.tokenMax, this.spent + share * this.tokenMax);
