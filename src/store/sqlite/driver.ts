@@ -2,17 +2,27 @@ import { createRequire } from "node:module";
 import type Sqlite from "better-sqlite3";
 import { messageOf, NaisysError, codeOf } from "../../base/errors.js";
 
-export type Driver = typeof Sqlite;
 export type Connection = Sqlite.Database;
+export type Driver = new (file: string, options?: Sqlite.Options) => Connection;
+
+const FOR_NODE_20 = "better-sqlite3-node20";
 
 /** Version 13 crashes on Node 20, and version 12 on the newest Node, so both are optional dependencies. */
 export function loadDriver(): Driver {
-  const name = Number.parseInt(process.versions.node, 10) < 22 ? "better-sqlite3-node20" : "better-sqlite3";
+  const name = Number.parseInt(process.versions.node, 10) < 22 ? FOR_NODE_20 : "better-sqlite3";
   try {
-    const driver = createRequire(import.meta.url)(name) as Driver;
+    const load = createRequire(import.meta.url);
+    const Database = load(name) as typeof Sqlite;
+    // Version 12's own search for its native part takes as long as all the rest of opening a store.
+    const nativeBinding = name === FOR_NODE_20 ? load.resolve(`${name}/build/Release/better_sqlite3.node`) : undefined;
+    class Located extends Database {
+      constructor(file: string, options?: Sqlite.Options) {
+        super(file, { ...options, nativeBinding });
+      }
+    }
     // The native part loads only with the first connection.
-    new driver(":memory:").close();
-    return driver;
+    new Located(":memory:").close();
+    return Located;
   } catch (error) {
     throw new NaisysError(
       `SQLite (the package ${name}) did not load on Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}\n` +
