@@ -49,6 +49,8 @@ export class Bash {
   private lastId = 0;
   private command?: Command;
   private startupOutput = "";
+  /** Without it, a command that ends in a failed `a && b` under `set -e` ends bash. See setup.bash. */
+  private evalMayBeQuiet = false;
 
   constructor(
     private readonly options: ShellOptions,
@@ -77,9 +79,9 @@ export class Bash {
     terminal.hurry(true);
     jobTerminal.hurry(this.command.ownsJobOutput);
     const streams = `0<>${device} 1>&${forJob ? 58 : 0} 2>&1 58>&- 59>&-`;
-    // Bash lets `set -e` and ERR traps work inside `builtin eval` even on the left of `&&`, unlike inside `eval`.
     const evaluate = `\\builtin eval -- ${oneWord(text)} ${streams}`;
-    this.session.send(`${quietly(`\\__naisys_begin ${id}`)}; ${quietly(evaluate)}`, this.report(id));
+    const begin = quietly(`\\__naisys_begin ${id}`);
+    this.session.send(`${begin}; ${this.evalMayBeQuiet ? quietly(evaluate) : evaluate}`, this.report(id));
     return this.command;
   }
 
@@ -143,6 +145,7 @@ export class Bash {
     if (this.phase === "new") {
       const { leader } = this.session;
       this.pid = (processInfo(leader) ?? this.session.processes()[0])?.foregroundGroup ?? leader;
+      this.evalMayBeQuiet = event.status === 0;
       this.tracker.begin(event.snapshot);
       return this.restore();
     }

@@ -5,6 +5,8 @@ import { COLUMNS, ROWS } from "./terminal.js";
 import type { ShellOptions, ShellResult } from "./types.js";
 
 const TAIL_BYTES = 256;
+/** Followed by `l` to hide the cursor, or `h` to show it. */
+const CURSOR_MODE = Buffer.from("\x1b[?25");
 /** Of the budget, the most that background output takes. */
 const BACKGROUND_SHARE = 1 / 4;
 
@@ -13,6 +15,8 @@ export class Display {
   readonly foreground: Recorder;
   /** When the command last printed or was typed to. */
   lastActive = 0;
+  /** As a menu leaves it. */
+  cursorHidden = false;
   private background?: Recorder;
   private backgroundIsNew = false;
   private readonly ending = Buffer.alloc(TAIL_BYTES, "\r");
@@ -34,6 +38,8 @@ export class Display {
     this.ending.copyWithin(0, kept);
     chunk.copy(this.ending, TAIL_BYTES - kept, chunk.length - kept);
     this.lastActive = performance.now();
+    const mode = chunk.includes(0x1b) ? chunk.lastIndexOf(CURSOR_MODE) : -1;
+    if (mode >= 0) this.cursorHidden = chunk[mode + CURSOR_MODE.length] === "l".charCodeAt(0);
     this.foreground.write(chunk);
   }
 
@@ -49,6 +55,7 @@ export class Display {
   }
 
   async take(tokenMax: number, ended: boolean, keepBackground = false): Promise<Omit<ShellResult, "outcome">> {
+    if (ended) this.cursorHidden = false;
     let background = "";
     if (this.background && this.backgroundIsNew && !keepBackground) {
       this.backgroundIsNew = false;

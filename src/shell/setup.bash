@@ -45,3 +45,12 @@ command_not_found_handle() {
 trap -- {onExit} EXIT
 # The runner's way to abandon a command, even one that traps Ctrl-C.
 trap '{ \builtin trap - INT; \builtin kill -s INT $$; } 2>/dev/null' URG
+# A bash that could not take its own stdin back, as after `ulimit -n 8`, would run what is typed to programs.
+PROMPT_COMMAND='[[ ! -t 0 ]] || \builtin kill -s KILL $$'
+
+# Our status says whether `set -e` and ERR traps work inside `builtin eval` on the left of `&&`. They do in the
+# versions known, unlike inside plain `eval`, but the manual does not promise it.
+trap __naisys_trapped=1 ERR
+builtin eval 'false; :' && :
+trap - ERR
+[[ $__naisys_trapped ]] && unset __naisys_trapped

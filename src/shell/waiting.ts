@@ -10,14 +10,20 @@ const PTY_MASTER = OWN_TERMINAL + 2;
 const SHORTEST_WAIT_MS = 250;
 
 export type Reading =
-  /** `only`: nothing but input can move it on. `mainly`: or a long timeout. `also`: it has other things to wait for. */
-  { terminal: "only" | "mainly" | "also"; pid: number } | { terminal: "no" | "unknown"; pid?: undefined };
+  /**
+   * `only`: nothing but input can move it on. `mainly`: or giving up. `timed`: or a timer of its event loop, which
+   * may be its work or mere housekeeping. `also`: it has other things to do or wait for.
+   * `idle`: none reads it and none works. `unknown`: the kernel will not say.
+   */
+  | { terminal: "only" | "mainly" | "timed" | "also"; pid: number }
+  | { terminal: "no" | "idle" | "unknown"; pid?: undefined };
 
 interface Reader {
   pid: number;
   timeoutMs: number;
-  /** It waits for something besides the terminal, such as a child, the network or a timer. */
+  /** It waits for something besides the terminal, such as a child or the network. */
   distracted: boolean;
+  inEventLoop: boolean;
 }
 
 function findReader(info: ProcessInfo, activities: Map<string, Activity>, hasChildren: boolean): Reader | undefined {
@@ -31,11 +37,8 @@ function findReader(info: ProcessInfo, activities: Map<string, Activity>, hasChi
     // An event loop always watches a few descriptors of its own, so those alone say nothing.
     const hasPeers = hasChildren || devices.includes(PTY_MASTER) || files.some((file) => file?.isSocket());
     const onTheSide = thread !== mainThread && activities.get(mainThread)?.kind !== "parked";
-    return {
-      pid: info.pid,
-      timeoutMs,
-      distracted: onTheSide || (files.length > 1 && (hasPeers || timeoutMs < Infinity)),
-    };
+    const inEventLoop = files.length > 1;
+    return { pid: info.pid, timeoutMs, inEventLoop, distracted: onTheSide || (inEventLoop && hasPeers) };
   }
   return undefined;
 }
@@ -58,10 +61,12 @@ export function whoReads(shell: number): Reading {
   }
 
   const reader = readers.find(({ distracted }) => !distracted) ?? readers[0];
-  if (!reader) return { terminal: kinds.has("unknown") && !kinds.has("working") ? "unknown" : "no" };
-  const { pid, distracted, timeoutMs } = reader;
+  if (!reader && kinds.has("working")) return { terminal: "no" };
+  if (!reader) return { terminal: kinds.has("unknown") ? "unknown" : "idle" };
+  const { pid, distracted, timeoutMs, inEventLoop } = reader;
   if (distracted || kinds.has("working") || timeoutMs < SHORTEST_WAIT_MS) return { terminal: "also", pid };
-  return { terminal: timeoutMs === Infinity ? "only" : "mainly", pid };
+  if (timeoutMs === Infinity) return { terminal: "only", pid };
+  return { terminal: inEventLoop ? "timed" : "mainly", pid };
 }
 
 const ESCAPE_SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x1b[ -/]*[0-~]/g;
@@ -91,6 +96,11 @@ const PROMPTS = [
 export function endsInPrompt(tail: string): boolean {
   const line = lastLine(tail);
   return PROMPTS.some((prompt) => prompt.test(line));
+}
+
+/** Whether output ends in a question that has a line to itself. */
+export function endsInQuestion(tail: string): boolean {
+  return /[?:]$|\b(enter|press|type|choose)\b/i.test(lastLine(tail.replace(ESCAPE_SEQUENCES, "").trimEnd()));
 }
 
 /** For programs that the kernel says nothing of: a prompt with echo or line editing off, or an outright question. */

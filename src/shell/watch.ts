@@ -3,7 +3,7 @@ import type { Bash, Command } from "./bash.js";
 import type { Display } from "./display.js";
 import { signalAll } from "./processes.js";
 import { activityOf, fileBehind } from "./syscalls.js";
-import { endsInPrompt, seemsToAsk, whoReads } from "./waiting.js";
+import { endsInPrompt, endsInQuestion, seemsToAsk, whoReads } from "./waiting.js";
 
 /** Output must pause this long, and the program be found waiting twice this far apart. */
 const QUIET_MS = 15;
@@ -81,9 +81,14 @@ function askerFinder({ bash, display }: Watched, editingLine = false): () => Pro
     const { terminal, pid } = whoReads(bash.pid);
     const { fullScreen } = display.foreground;
     if (terminal === "only" || terminal === "mainly") return { pid, stuck: terminal === "only" };
-    const stillOnLine = editingLine && !display.tail.includes("\n");
-    if (terminal === "also") return fullScreen || stillOnLine || endsInPrompt(display.tail) ? { pid } : undefined;
-    if (terminal === "no" || performance.now() - display.lastActive < GUESS_AFTER_MS) return undefined;
+    if (terminal === "timed" && (display.cursorHidden || endsInQuestion(display.tail))) return { pid };
+    if (terminal === "timed" || terminal === "also") {
+      const stillOnLine = editingLine && !display.tail.includes("\n");
+      return fullScreen || stillOnLine || endsInPrompt(display.tail) ? { pid } : undefined;
+    }
+    // A full-screen program that sits idle, as tmux does, has handed the terminal to its server.
+    const mayGuess = terminal === "unknown" || (terminal === "idle" && fullScreen);
+    if (!mayGuess || performance.now() - display.lastActive < GUESS_AFTER_MS) return undefined;
     if (guess?.at !== display.lastActive) {
       const { lastActive: at, tail } = display;
       const modes = await bash.session.terminal.modes();

@@ -109,6 +109,8 @@ describe("the shell survives", () => {
     ["builtin() { :; }", 137],
     ["enable -n printf", 137],
     ["set -r", 137],
+    ["ulimit -n 8", 137],
+    ["ulimit -n 32", 137],
     ["shopt -s extdebug; trap false DEBUG", 137],
   ])("by coming back as it was after %j", async (command, status) => {
     const { shell, home } = await openShell();

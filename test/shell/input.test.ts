@@ -10,6 +10,7 @@ import { until } from "../support/scene.js";
 import { exited, openShell, WAITING } from "./support.js";
 
 const node = (source) => `'${process.execPath}' -e '${source}'`;
+const TIMES_SEVEN = 'process.stdin.once("data", (number) => { console.log(number * 7); process.exit(); })';
 
 describe("a program that asks is noticed and answered", () => {
   for (const [program, command, reply, answer] of [
@@ -26,7 +27,8 @@ describe("a program that asks is noticed and answered", () => {
     ["python3", "python3", "6*7", "42"],
     ["sqlite3", "sqlite3", "select 6*7;", "42"],
     ["node", "node", "6*7", "42"],
-    ["node", node('console.log("Say it"); process.stdin.once("data", (d) => console.log(d*7))'), "6", "42"],
+    ["node", node(`console.log("How many?"); ${TIMES_SEVEN}`), "6", "42"],
+    ["node", node(`console.log("\\x1b[?25l* 6\\n  7"); setTimeout(() => {}, 8000); ${TIMES_SEVEN}`), "6", "42"],
   ]) {
     needing(program)(command, async () => {
       const { shell } = await openShell();
@@ -142,6 +144,13 @@ describe("a full-screen program is driven with keys", () => {
     });
   }
 
+  needing("tmux")("tmux, whose server reads the terminal", async () => {
+    const { shell } = await openShell();
+    const command = "tmux -S socket -f /dev/null new cat \\; set destroy-unattached on";
+    expect(await shell.run(command)).toMatchObject({ outcome: WAITING, screen: true });
+    expect((await shell.reply("keys C-d")).outcome).toEqual(exited());
+  });
+
   needing("top")("top", async () => {
     const { shell } = await openShell();
     expect(await shell.run("top")).toMatchObject({ outcome: WAITING, output: expect.stringContaining("PID") });
@@ -189,7 +198,8 @@ needing(
   expect(await shell.reply("yes")).toMatchObject({ outcome: WAITING, output: expect.stringContaining("passphrase") });
   expect(await shell.reply("open sesame")).toMatchObject({ outcome: exited(), hiddenInput: true });
 
-  await shell.run(`${ssh} -t sh`);
+  // Only root's sshd can hand out a terminal.
+  await shell.run(`${ssh} ${process.getuid() === 0 ? "-t" : ""} sh -i`);
   expect((await shell.reply("open sesame")).outcome).toEqual(WAITING);
   expect((await shell.reply("keys 'sleep 1; '")).outcome).toEqual(WAITING);
   expect(await shell.reply("echo $((6*7))")).toMatchObject({ outcome: WAITING, output: expect.stringContaining("42") });
