@@ -2,11 +2,12 @@ import { SpendLimitError } from "../agent/gate.js";
 import { messageOf, UsageError } from "../base/errors.js";
 import { oneLine } from "../base/text.js";
 import { InvalidPlanError, StepLimitError, StuckError } from "./errors.js";
-import { adoptSteps, dropIfOpen, isOpen, readySteps } from "./graph.js";
+import { adoptSteps, dropIfOpen, isOpen } from "./graph.js";
 import { closePlan } from "./memory.js";
 import { readPlan } from "./parse.js";
+import { Schedule } from "./schedule.js";
 import type { Session } from "./session.js";
-import { resultsOf, runStep } from "./step.js";
+import { flowOf, runStep } from "./step.js";
 import { findTool } from "./tool.js";
 import type { AgentResponse, Plan, PlanEvent, Status, StepRecord } from "./types.js";
 
@@ -66,24 +67,34 @@ function needsRepair(step: StepRecord, { settings }: Session): boolean {
 /** Starts steps as their turns come, until one calls for the caller or the model. Those running are let finish. */
 async function runSteps(session: Session): Promise<undefined> {
   const { steps, tools, settings, signal } = session;
-  const running = new Map<StepRecord, Promise<void>>();
+  const schedule = new Schedule(steps, tools);
+  const flow = flowOf(steps);
+  const running = new Set<Promise<void>>();
   const faults: unknown[] = [];
+  const started = new Set<StepRecord>();
   const holdsAll = (step: StepRecord): boolean =>
     step.state === "needsResponse" ||
     step.state === "needsApproval" ||
     step.due === "review" ||
     needsRepair(step, session);
+  const start = (step: StepRecord): void => {
+    started.add(step);
+    const work = runStep(step, session, flow)
+      .catch((error: unknown) => void faults.push(error))
+      .then(() => {
+        running.delete(work);
+        if (holdsAll(step) || isOpen(step)) return;
+        started.delete(step);
+        if (step.state === "done") flow.results.set(step.id, step.result ?? "");
+        schedule.close(step);
+      });
+    running.add(work);
+  };
   for (;;) {
-    const ready = faults.length || signal.aborted || steps.some(holdsAll) ? [] : readySteps(steps, tools);
-    for (const step of ready.filter((step) => !running.has(step)).slice(0, settings.parallelMax - running.size)) {
-      const work = runStep(step, session).catch((error: unknown) => void faults.push(error));
-      running.set(
-        step,
-        work.then(() => void running.delete(step)),
-      );
-    }
+    const isHeld = faults.length > 0 || signal.aborted || [...started].some(holdsAll);
+    for (let step; !isHeld && running.size < settings.parallelMax && (step = schedule.take()); ) start(step);
     if (running.size === 0) break;
-    await Promise.race(running.values());
+    await Promise.race(running);
   }
   if (faults.length) throw faults[0];
 }
@@ -92,7 +103,7 @@ async function ask(session: Session, step: StepRecord): Promise<Ending> {
   session.memory.asking = step.id;
   if (step.state === "needsResponse") return { status: "needsResponse", message: step.result ?? "" };
   const tool = findTool(session.tools, step.tool);
-  const prepared = await tool?.prepare(step.input ?? {}, resultsOf(session.steps)).catch(() => undefined);
+  const prepared = await tool?.prepare(step.input ?? {}, flowOf(session.steps).results).catch(() => undefined);
   const call = `${step.tool} ${JSON.stringify(prepared?.filled ?? step.input)}`;
   const message =
     step.state === "interrupted"

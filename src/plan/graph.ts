@@ -1,4 +1,4 @@
-// Turns written steps into a validated graph, and says which steps may start.
+// Turns written steps into a validated graph.
 import { isDeepStrictEqual } from "node:util";
 import { InvalidPlanError } from "./errors.js";
 import { referencesIn } from "./references.js";
@@ -120,28 +120,4 @@ function freeId(id: string, taken: Set<string>): string {
   let count = 1;
   while (taken.has(`${id}-${count}`)) count++;
   return `${id}-${count}`;
-}
-
-/** The pending steps whose turn has come. */
-export function readySteps(steps: readonly StepRecord[], tools: readonly StructuredTool[]): StepRecord[] {
-  const sequential = new Set(tools.filter((tool) => tool.sequential).map((tool) => tool.name));
-  const open = new Set<string>();
-  // Of the open steps so far: whether any might use a sequential tool, and whether such a one is not independent.
-  let queued = false;
-  let queuedAlone = false;
-  const ready: StepRecord[] = [];
-  for (const step of steps.filter(isOpen)) {
-    const inQueue = step.tool === undefined ? sequential.size > 0 : sequential.has(step.tool);
-    // Judgement that does not say what it rests on may rest on anything before it.
-    const awaitsAll = step.input === undefined && step.after === undefined;
-    const held =
-      step.needs.some((id) => open.has(id)) ||
-      (awaitsAll && open.size > 0) ||
-      (inQueue && (step.independent ? queuedAlone : queued));
-    if (step.state === "pending" && !held) ready.push(step);
-    open.add(step.id);
-    queued ||= inQueue;
-    queuedAlone ||= inQueue && !step.independent;
-  }
-  return ready;
 }

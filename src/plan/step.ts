@@ -1,8 +1,9 @@
 // One step, from its turn to its result.
 import { messageOf } from "../base/errors.js";
 import { HaltError, InvalidPlanError } from "./errors.js";
+import { isOpen } from "./graph.js";
 import { isObject } from "./json.js";
-import { referencesIn, type Results } from "./references.js";
+import { referencesIn } from "./references.js";
 import type { Session } from "./session.js";
 import { findTool, type StructuredTool, unknownTool } from "./tool.js";
 import type { Action, StepRecord } from "./types.js";
@@ -10,13 +11,21 @@ import type { Action, StepRecord } from "./types.js";
 /** How long a cancelled run waits for a tool that has not stopped. */
 const CANCEL_GRACE_MS = 1000;
 
-export function resultsOf(steps: readonly StepRecord[]): Results {
-  return new Map(steps.filter((step) => step.state === "done").map((step) => [step.id, step.result ?? ""]));
+/** What passes between steps: the results so far, and the ids whose results a step still to run takes. */
+export interface Flow {
+  results: Map<string, string>;
+  referenced: Set<string>;
+}
+
+export function flowOf(steps: readonly StepRecord[]): Flow {
+  return {
+    results: new Map(steps.filter((step) => step.state === "done").map((step) => [step.id, step.result ?? ""])),
+    referenced: new Set(steps.filter(isOpen).flatMap((step) => referencesIn(step.input).map(({ id }) => id))),
+  };
 }
 
 /** Throws only what must end the run. A fault of the step's own is recorded in it. */
-export async function runStep(step: StepRecord, session: Session): Promise<void> {
-  const results = resultsOf(session.steps);
+export async function runStep(step: StepRecord, session: Session, { results, referenced }: Flow): Promise<void> {
   const unmet = step.needs.find((id) => !results.has(id));
   if (unmet !== undefined) return fail(step, `Not run, since step ${unmet} failed.`, session);
   if (!step.input) {
@@ -36,7 +45,7 @@ export async function runStep(step: StepRecord, session: Session): Promise<void>
     return fail(step, messageOf(error), session);
   }
   if (tool.requiresApproval && !step.approved) step.state = "needsApproval";
-  else await callTool(step, tool, value, session);
+  else await callTool(step, tool, value, session, referenced.has(step.id));
 }
 
 async function judge(step: StepRecord, session: Session): Promise<Action> {
@@ -61,7 +70,13 @@ async function judge(step: StepRecord, session: Session): Promise<Action> {
   );
 }
 
-async function callTool(step: StepRecord, tool: StructuredTool, input: unknown, session: Session): Promise<void> {
+async function callTool(
+  step: StepRecord,
+  tool: StructuredTool,
+  input: unknown,
+  session: Session,
+  referenced: boolean,
+): Promise<void> {
   const { signal } = session;
   step.state = "running";
   try {
@@ -72,9 +87,6 @@ async function callTool(step: StepRecord, tool: StructuredTool, input: unknown, 
     step.state = "pending";
     throw error;
   }
-  const referenced = session.steps.some(
-    ({ needs, input }) => needs.includes(step.id) && referencesIn(input).some(({ id }) => id === step.id),
-  );
   let result: string;
   try {
     const output = await untilAbandoned(tool.func(input, { step: { ...step }, signal, referenced }), signal);

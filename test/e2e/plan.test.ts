@@ -35,7 +35,7 @@ describe("with no terminal", () => {
     const text = `a\tb  'c' $(touch ran)\r\n${"same\n".repeat(20_000)}é `;
     scene.write("in", `${text}\n`);
     const steps = plan(
-      sh("a", "echo warning >&2; cat in"),
+      sh("a", "echo warning >&2; cat in; exit 0"),
       sh("b", "printf %s '{{a}}' > one; cat > two <<'E'\n{{a}}\nE"),
     );
     const { code, stderr } = await scene.naisys([...RUN, "goal"], replies(steps));
@@ -50,7 +50,11 @@ describe("with no terminal", () => {
   test.each([
     ["too large", [plan(sh("a", "seq 300000"), sh("b", "echo {{a}} > out"))], /over 1 MB/],
     ["masked", [plan(sh("a", "cat key"), sh("b", "echo {{a}} > out"))], /stands for a value that was masked/],
-    ["from a failure", [plan(sh("a", "echo OUT$((1+1)); false"), sh("b", "echo {{a}} > out"))], /OUT2\n\[exit 1\]/],
+    [
+      "from a failure",
+      [plan(sh("a", "set -e; echo OUT$((1+1)); false"), sh("b", "echo {{a}} > out"))],
+      /OUT2\n\[exit 1\]/,
+    ],
     [
       "cut",
       [plan(sh("a", "seq 90000"), sh("f", "false")), plan(sh("b", "echo {{a}} > out"))],

@@ -1,4 +1,5 @@
 import { setImmediate as tick } from "node:timers/promises";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import * as mini from "zod/mini";
@@ -234,3 +235,36 @@ test.each([
   [() => new World().agent([new World().tool("work")]), /Two tools are named "work"/],
   [() => new StructuredTool({ name: "t", description: "", schema: {}, func() {} }), /must be a zod 4 schema/],
 ])("wrong settings are refused: %#", (make, message) => expect(make).toThrow(message));
+
+test("in any graph, every step runs once and after all that it needs", async () => {
+  const graph = fc.array(
+    fc.record({ needs: fc.array(fc.nat()), tool: fc.constantFrom("free", "queued"), independent: fc.boolean() }),
+    { maxLength: 12 },
+  );
+  await fc.assert(
+    fc.asyncProperty(graph, fc.scheduler(), fc.integer({ min: 1, max: 4 }), async (nodes, timing, parallelMax) => {
+      const steps = nodes.map(({ needs, tool, independent }, n) =>
+        step(`s${n}`, tool, `s${n}`, { independent, after: n ? needs.map((k) => `s${k % n}`) : [] }),
+      );
+      const world = new World(plan(...steps));
+      const ended = [];
+      const func = async (id) => {
+        const own = steps.find((other) => other.id === id);
+        const queuedBefore = steps
+          .slice(0, steps.indexOf(own))
+          .filter(
+            (other) => own.tool === "queued" && other.tool === "queued" && !(own.independent && other.independent),
+          );
+        expect(ended).toEqual(expect.arrayContaining([...own.after, ...queuedBefore.map((other) => other.id)]));
+        await timing.schedule(Promise.resolve());
+        ended.push(id);
+      };
+      const agent = world.agent([world.tool("free", func), world.tool("queued", func, { sequential: true })], {
+        parallelMax,
+        repairMax: 0,
+      });
+      const { message } = await timing.waitFor(agent.run("goal"));
+      expect([message, ended.length]).toEqual(["SUMMARY", steps.length]);
+    }),
+  );
+});

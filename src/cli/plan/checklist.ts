@@ -141,7 +141,7 @@ export class Checklist {
     const current = steps.findIndex(isOpen);
     const first = Math.max(0, Math.min(current < 0 ? Infinity : current - 1, steps.length - room));
     const done = steps.filter((step) => step.state === "done").length;
-    const total = steps.filter((step) => step.state !== "dropped").length;
+    const total = steps.filter(isOpen).length + done;
     const rows = ["", `${done} of ${total} done`, ...steps.slice(first, first + room).map((step) => this.line(step))];
     // With wrapping off, each row takes one line whatever its width.
     stream.write(`\x1b[?7l${this.clean(rows.join("\n"))}\n\x1b[?7h`);

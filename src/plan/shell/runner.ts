@@ -1,17 +1,12 @@
 import type { Protection } from "../../agent/protection.js";
 import { NaisysError } from "../../base/errors.js";
 import type { Masker } from "../../base/secrets.js";
-import { fill } from "../../base/text.js";
-import type { BuiltinAnswer, BuiltinCall, Shell, ShellResult, ShellState } from "../../shell/types.js";
+import type { Shell, ShellResult, ShellState } from "../../shell/types.js";
 import { HaltError } from "../errors.js";
 import type { ToolContext } from "../tool.js";
 import type { Step } from "../types.js";
-import CAPTURE from "./capture.bash";
+import { type Captured, Captures } from "./captures.js";
 import { ShellPool, type ShellStarter } from "./pool.js";
-
-/** The built-in command through which the shell hands over a step's exact output. */
-const KEEPER = "naisys-keep-result";
-const CAPTURED_BYTES_MAX = 1_000_000;
 
 export interface InputRequest {
   step: Step;
@@ -32,45 +27,47 @@ export interface RunnerOptions {
   askInput?: (request: InputRequest) => Promise<string | undefined>;
 }
 
+interface Ending {
+  /** What the terminal showed. */
+  shown: string;
+  fault?: string;
+}
+
 /** Runs the commands of a plan. Only one that ends by itself with status 0 is a success. */
 export class CommandRunner {
   readonly shells: ShellPool;
-  private readonly captured = new Map<string, string>();
+  private readonly captures = new Captures();
 
   constructor(private readonly options: RunnerOptions) {
-    this.shells = new ShellPool(
-      options.startShell,
-      { names: [KEEPER], run: (call) => this.keep(call) },
-      options.restore,
-    );
+    this.shells = new ShellPool(options.startShell, this.captures.builtins, options.restore);
   }
 
   /** A result that another step takes is what `$(command)` would give. Any other is what the terminal showed. */
   async run(command: string, context: ToolContext): Promise<string> {
     const { step, signal, referenced } = context;
     await this.permit(command, signal);
-    const source = referenced
-      ? fill(CAPTURE, { command, bytes: CAPTURED_BYTES_MAX + 1, keeper: `${KEEPER} result-${step.id}` })
-      : command;
-    const { shown, fault } = await this.shells
-      .use(step.independent === true, (shell) => this.follow(shell, source, context))
-      .catch((error: unknown) => {
-        // No other plan would mend a shell that does not work.
-        throw new HaltError(error, "interrupted");
-      });
-    const exact = this.captured.get(`result-${step.id}`);
-    this.captured.delete(`result-${step.id}`);
-    const output = exact === undefined ? undefined : this.options.masker.mask(exact).replace(/(?<!\n)\n+$/, "");
+    const work = (shell: Shell): Promise<Ending & Partial<Captured>> =>
+      referenced
+        ? this.captures.around(shell, command, (source) => this.follow(shell, source, context))
+        : this.follow(shell, command, context);
+    const {
+      shown,
+      fault,
+      stdout = "",
+      flaw,
+    } = await this.shells.use(step.independent === true, work).catch((error: unknown) => {
+      // No other plan would mend a shell that does not work.
+      throw new HaltError(error, "interrupted");
+    });
+    // A program may answer a signal with status 0.
+    signal.throwIfAborted();
+    const output = this.options.masker.mask(stdout);
     if (fault) throw new NaisysError([output, shown, `[${fault}]`].filter(Boolean).join("\n"));
-    if (!referenced) return shown;
-    if (output === undefined)
-      throw new NaisysError("The command ended the shell, so its output was lost. Leave out `exit`.");
-    if (Buffer.byteLength(exact ?? "") > CAPTURED_BYTES_MAX || output.includes("\0")) {
+    if (flaw)
       throw new NaisysError(
-        `The command ran, but its output is binary or over 1 MB, so it cannot be {{${step.id}}}. Pass it in a file.`,
+        `The command ran, but its output ${flaw}, so it cannot be {{${step.id}}}. Pass it in a file.`,
       );
-    }
-    return output;
+    return referenced ? output : shown;
   }
 
   private async permit(command: string, signal: AbortSignal): Promise<void> {
@@ -82,11 +79,7 @@ export class CommandRunner {
     if (verdict && !verdict.allowed) throw new NaisysError(`Not run: ${verdict.reason}`);
   }
 
-  private async follow(
-    shell: Shell,
-    source: string,
-    { step, signal }: ToolContext,
-  ): Promise<{ shown: string; fault?: string }> {
+  private async follow(shell: Shell, source: string, { step, signal }: ToolContext): Promise<Ending> {
     const { stepTimeoutSeconds: timeoutSeconds, askInput } = this.options;
     const outputs: string[] = [];
     // What background jobs print is no part of this step's result.
@@ -99,17 +92,10 @@ export class CommandRunner {
       ({ outcome, output, screen } = noted(await shell.reply(line, options)));
     }
     if (outcome.state !== "exited") noted(await shell.reply("kill", options));
-    // A program may answer a signal with status 0.
-    signal.throwIfAborted();
     const shown = outputs.filter(Boolean).join("\n");
     if (outcome.state === "exited") return { shown, fault: outcome.status ? `exit ${outcome.status}` : undefined };
     const why =
       outcome.state === "waiting" ? "waiting for input that nobody gave" : `still running after ${timeoutSeconds}s`;
     return { shown, fault: `killed: ${why}` };
-  }
-
-  private async keep(call: BuiltinCall): Promise<BuiltinAnswer> {
-    this.captured.set(call.args[0] ?? "", (await call.readInput()) ?? "");
-    return { status: 0, stdout: "", stderr: "" };
   }
 }
