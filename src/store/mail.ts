@@ -1,4 +1,4 @@
-import { type ExpressionBuilder, type SqlBool, sql } from "kysely";
+import { type Expression, type SqlBool, sql } from "kysely";
 import { UsageError } from "../base/errors.js";
 import { announce, type Engine, type Steps } from "./sql/engine.js";
 import { query } from "./sql/query.js";
@@ -55,27 +55,31 @@ function search({ user, recipient, thread, words = [], beforeId = Infinity, limi
     throw new UsageError(`Search for at most ${SEARCH_WORDS_MAX} words and ${SEARCH_CHARACTERS_MAX} characters.`);
   }
   const patterns = words.map((word) => `%${fold(word).replace(/[!%_]/g, "!$&")}%`);
-  const owner = recipient ?? user;
-  const [byOwner, byRecipient, byUser, byThread] = [owner, recipient, user, thread].map((value) => value !== undefined);
-  type Args = { owner: string; user: string; thread: number; beforeId: number; limit: number } & Record<number, string>;
+  const [byRecipient, byUser, byThread] = [recipient, user, thread].map((value) => value !== undefined);
+  type Args = Record<"recipient" | "user" | number, string> & Record<"thread" | "beforeId" | "limit", number>;
 
   const select = query((db, args: Args) => {
-    // Walking one mailbox from its end finds a person's mail without reading anybody else's.
-    const id = sql.ref<number>(byOwner && !byThread ? "place.mail" : "id");
-    const hasUser = (eb: ExpressionBuilder<Tables, "mails">): ReturnType<typeof eb.exists> =>
-      eb.exists(eb.selectFrom("mailboxes").select("mail").where("owner", "=", args.user).whereRef("mail", "=", "id"));
-    let mails = db.selectFrom("mails").select(COLUMNS).where(id, "<", args.beforeId);
-    if (byOwner) {
-      const places = mails.innerJoin("mailboxes as place", "place.mail", "id").where("place.owner", "=", args.owner);
-      mails = (byRecipient ? places.where("place.received", "=", 1) : places) as typeof mails;
+    const mailbox = (name: string, owner: string): Expression<SqlBool> =>
+      sql`${sql.id(name)}.mail = id and ${sql.id(name)}.owner = ${owner}`;
+    let mails = db.selectFrom("mails").select(COLUMNS);
+    if (byRecipient) {
+      const received = sql<SqlBool>`${mailbox("inbox", args.recipient)} and inbox.received = 1`;
+      mails = mails.innerJoin("mailboxes as inbox", (join) => join.on(received)) as typeof mails;
     }
-    if (byRecipient && byUser) mails = mails.where(hasUser);
-    if (byThread) mails = mails.where((eb) => eb("id", "=", args.thread).or("thread", "=", args.thread));
+    if (byUser) {
+      mails = mails.innerJoin("mailboxes as own", (join) => join.on(mailbox("own", args.user))) as typeof mails;
+    }
+    if (byThread) {
+      const inThread = sql`(select id from mails where id = ${args.thread} or thread = ${args.thread})`;
+      mails = mails.where("id", "in", inThread.$castTo<number>());
+    }
     for (const index of patterns.keys()) mails = mails.where(sql<SqlBool>`folded like ${args[index]} escape '!'`);
-    return mails.orderBy(id, "desc").limit(args.limit);
+    // Walking one mailbox from its end finds a person's mail without reading anybody else's.
+    const id = sql.ref<number>(byThread ? "id" : byRecipient ? "inbox.mail" : byUser ? "own.mail" : "id");
+    return mails.where(id, "<", args.beforeId).orderBy(id, "desc").limit(args.limit);
   }, `mail ${byRecipient} ${byUser} ${byThread} ${patterns.length}`);
 
-  const names = { owner: keyOf(owner ?? ""), user: keyOf(user ?? "") };
+  const names = { recipient: keyOf(recipient ?? ""), user: keyOf(user ?? "") };
   return select({ ...Object.fromEntries(patterns.entries()), ...names, thread: thread ?? 0, beforeId, limit });
 }
 
