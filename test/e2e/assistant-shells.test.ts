@@ -1,11 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { hookedShell, plan, replies } from "../assistant/support.js";
 import { needing } from "../support/programs.js";
-import { until } from "../support/scene.js";
+import { scratchFolder, until } from "../support/scene.js";
 
 const TERMINALS = ".local/state/naisys/terminals";
 const STATUS = { bash: "$?", zsh: "$?", fish: "$status" };
@@ -66,6 +66,16 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
     await run(`echo was ${STATUS[shell]}`);
     expect(screen()).toMatch(/^was 42$/m);
     expect((await ask()).match(/\[exit 42\]/g)).toHaveLength(1);
+  });
+
+  test("strict options, and a folder with an odd name for the records", async () => {
+    const runtime = join(scratchFolder(), "it's $a \\ b*");
+    mkdirSync(runtime);
+    const before = { bash: "set -u -C; IFS=:", zsh: "setopt ksharrays nounset noclobber shwordsplit", fish: "" }[shell];
+    const { run, ask } = await hookedShell(shell, { before, env: { XDG_RUNTIME_DIR: runtime } });
+    await run("echo 'é %s \\q'");
+    expect(await ask()).toContain("$ echo 'é %s \\q'\né %s \\q\n[exit 0]\n\n");
+    expect(readdirSync(join(runtime, "naisys/terminals"))).toHaveLength(4);
   });
 
   test("without tmux or naisys shell, the model is told that output is unknown", async () => {
@@ -160,18 +170,13 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
   });
 
   test("a destructive suggestion is placed with a warning, and an Enter typed ahead does not run it", async () => {
-    let release;
-    const held = new Promise((resolve) => (release = resolve));
-    const script = replies(() => held.then(() => ({ text: suggesting("rm -r precious") })));
-    const { type, press, shows, screen, requests, scene, lastLine, atPrompt, run } = await hookedShell(shell, {
-      script,
-    });
+    const script = replies(suggesting("rm -r precious"));
+    const { type, press, shows, screen, scene, lastLine, atPrompt, run } = await hookedShell(shell, { script });
     const precious = scene.write("precious/file", "");
-    type("naisys ask tidy up");
-    await until(() => requests.length, screen);
-    press("Enter", "Enter");
-    release();
+    type("naisys ask tidy up; sh -c 'until test -e go; do sleep 0.05; done'");
     await shows(/Warning: the suggested command deletes/);
+    press("Enter", "Enter");
+    scene.write("go", "");
     if (shell === "bash") {
       await atPrompt();
       press("Up");

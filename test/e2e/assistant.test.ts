@@ -2,6 +2,8 @@ import { existsSync, lstatSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { RC_FILES, replies } from "../assistant/support.js";
+import { needing } from "../support/programs.js";
+import { startOllama } from "../support/real-servers.js";
 import { KEYS, Scene, until } from "../support/scene.js";
 
 test("Quick is one streamed call with the folder and the piped input, plain when piped, with no database", async () => {
@@ -52,6 +54,14 @@ test.each([[[]], [["--model", "auto"]]])(
     expect(stderr).toMatch(/Start Ollama[^]*NAISYS_ASK_MODEL/);
   },
 );
+
+needing("ollama")("with nothing set but keys, the user's Ollama answers", async () => {
+  const env = { OLLAMA_HOST: await startOllama({ parrot: "Run chmod first." }), LOCAL_LLM_URL: "" };
+  for (const flags of [[], ["--deep"]]) {
+    const { stdout, stderr, requests } = await new Scene().naisys(["ask", ...flags, "why"], replies(), { env });
+    expect([stdout, requests], stderr).toEqual(["Run chmod first.\n", []]);
+  }
+});
 
 test("a named hosted model stops at a dollar a day, across runs", async () => {
   const scene = new Scene();

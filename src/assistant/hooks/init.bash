@@ -76,7 +76,9 @@ __naisys_ask_line() {
   builtin printf '> naisys ask %s\n' "$READLINE_LINE"
   command naisys ask "$@" -- "$READLINE_LINE" </dev/tty
   __naisys_write $? "$PWD" "naisys ask $READLINE_LINE"
-  if __naisys_take_suggestion; then READLINE_LINE=$suggestion READLINE_POINT=${#suggestion}; fi
+  if __naisys_take_suggestion && command sh -c {DISCARD_TYPED}; then
+    READLINE_LINE=$suggestion READLINE_POINT=${#suggestion}
+  fi
 }
 __naisys_quick() { __naisys_ask_line; }
 __naisys_deep() { __naisys_ask_line --deep; }

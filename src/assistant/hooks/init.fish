@@ -25,7 +25,8 @@ if status is-interactive
         test -s "$NAISYS_TERMINAL.suggestion"; or return
         read -lz suggestion <$NAISYS_TERMINAL.suggestion
         true >$NAISYS_TERMINAL.suggestion
-        commandline -r -- $suggestion
+        command sh -c {DISCARD_TYPED}
+        and commandline -r -- $suggestion
     end
 
     # fish gives a not-found handler no keyboard, and a question mark fails as a pattern before it is called.

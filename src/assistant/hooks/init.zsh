@@ -24,6 +24,7 @@ __naisys_take_suggestion() {
   [[ -s $NAISYS_TERMINAL.suggestion ]] || return
   suggestion="$(<"$NAISYS_TERMINAL.suggestion")"
   : >|"$NAISYS_TERMINAL.suggestion"
+  command sh -c {DISCARD_TYPED}
 }
 
 __naisys_is_question() {
@@ -87,9 +88,12 @@ fi
 command_not_found_handler() { __naisys_not_found "$@"; }
 
 ((${+__naisys_recent})) || __naisys_open
-typeset -ga preexec_functions precmd_functions
-preexec_functions=("${(@)preexec_functions:#__naisys_preexec}" __naisys_preexec)
-precmd_functions=("${(@)precmd_functions:#__naisys_precmd}" __naisys_precmd)
+() {
+  emulate -L zsh
+  typeset -ga preexec_functions precmd_functions
+  preexec_functions=(${preexec_functions:#__naisys_preexec} __naisys_preexec)
+  precmd_functions=(${precmd_functions:#__naisys_precmd} __naisys_precmd)
+}
 
 zle -N __naisys_quick
 zle -N __naisys_deep

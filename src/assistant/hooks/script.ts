@@ -1,6 +1,7 @@
 import { UsageError } from "../../base/errors.js";
 import { fill, shellQuote } from "../../base/text.js";
 import open from "../terminal/open.sh";
+import discardTyped from "./discard-typed.sh";
 import bash from "./init.bash";
 import fish from "./init.fish";
 import zsh from "./init.zsh";
@@ -27,6 +28,7 @@ export function quoteFor(shell: ShellName, text: string): string {
 export function hookScript(shell: ShellName): string {
   return fill(SCRIPTS[shell], {
     OPEN: quoteFor(shell, open),
+    DISCARD_TYPED: quoteFor(shell, discardTyped),
     QUESTION: quoteFor(shell, QUESTION_PATTERN),
     KEPT,
     FIELDS_MAX: 6 * KEPT + 1,

@@ -1,7 +1,6 @@
 import { AnswerPrinter } from "../../assistant/answer/printer.js";
 import type { TerminalFiles } from "../../assistant/terminal/files.js";
 import { printable } from "../../base/text.js";
-import { discardTypedAhead } from "./input.js";
 
 export function notice(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
@@ -33,7 +32,5 @@ export async function suggest(answer: string, files: TerminalFiles): Promise<voi
   if (!command) return;
   const danger = dangerOf(command);
   if (danger) notice(`Warning: the suggested command ${danger}. Read it before you run it.`);
-  if (!files.hooked || !process.stdout.isTTY) return;
-  files.write("suggestion", command);
-  discardTypedAhead();
+  if (files.hooked && process.stdout.isTTY) files.write("suggestion", command);
 }

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { closeSync, constants, openSync, readSync } from "node:fs";
 import { UsageError } from "../../base/errors.js";
 
 const PIPED_MEGABYTES_MAX = 64;
@@ -28,16 +27,4 @@ export async function offerModes(): Promise<"quick" | "deep" | undefined> {
   const choice = (["quick", "deep"] as const).find((mode) => mode[0] === key.toString().trim().toLowerCase());
   stderr.write(`${choice ?? "no"}\n`);
   return choice;
-}
-
-/** An Enter pressed while the answer was coming would otherwise run the suggested command. */
-export function discardTypedAhead(): void {
-  const terminal = openSync("/dev/tty", constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    while (readSync(terminal, Buffer.alloc(4096)) > 0);
-  } catch {
-    // Nothing more is waiting.
-  } finally {
-    closeSync(terminal);
-  }
 }
