@@ -2,7 +2,7 @@
 if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
 
 __naisys_open() {
-  NAISYS_TERMINAL=$(command sh -c {OPEN} sh "$HOSTNAME" $$ new 2>/dev/null)
+  NAISYS_TERMINAL=$(exec sh -c {OPEN} sh "$HOSTNAME" $$ new 2>/dev/null)
   export NAISYS_TERMINAL NAISYS_TERMINAL_SHELL=bash
   __naisys_recent=()
 }

@@ -2,7 +2,7 @@
 if [[ -o interactive ]]; then
 
 __naisys_open() {
-  export NAISYS_TERMINAL_SHELL=zsh NAISYS_TERMINAL="$(command sh -c {OPEN} sh "$HOST" $$ new 2>/dev/null)"
+  export NAISYS_TERMINAL_SHELL=zsh NAISYS_TERMINAL="$(exec sh -c {OPEN} sh "$HOST" $$ new 2>/dev/null)"
   typeset -ga __naisys_recent=()
 }
 
