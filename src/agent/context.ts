@@ -31,7 +31,9 @@ export class Context {
   messages: Message[] = [];
   /** Results, mail and talk that no request has carried yet. */
   unseen: string[] = [];
+  /** In this session, and in the whole job. */
   replies = 0;
+  turn = 0;
   initialCommandsRun = 0;
   /** The calls of the last reply that have no output yet. */
   unanswered: ToolCall[] = [];
@@ -98,6 +100,7 @@ export class Context {
     this.replies = this.initialCommandsRun = 0;
     this.begun = this.effect = this.counted = undefined;
     this.program = context?.program;
+    this.turn = context?.turn ?? 0;
     this.estimatedAll = this.estimatedUncounted = estimate(this.system) + TOOL_TOKENS;
     this.add({ role: "user", text });
   }
@@ -116,6 +119,7 @@ export class Context {
     this.unanswered = [...calls];
     this.unseen = [];
     this.replies++;
+    this.turn++;
   }
 
   private begin(event: Recorded<"command">): void {

@@ -54,8 +54,9 @@ export interface ContextFields {
   /** On `session`. `handOver` is the part of its text that a failed dream must pass on. */
   system?: string;
   handOver?: string;
-  /** On `session`: the command that is still running from the last one. */
+  /** On `session`: the command that is still running from the last one, and the replies that the job has had. */
   program?: string;
+  turn?: number;
   /** On `reply`. */
   calls?: ToolCall[];
   native?: AssistantMessage["native"];

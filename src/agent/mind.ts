@@ -78,6 +78,7 @@ export class Mind {
       maxOutputTokens: Math.min(settings.replyTokenMax, windowLeft),
       reasoningEffort: settings.reasoningEffort,
       cacheKey: this.cacheKey,
+      turn: context.turn,
       signal,
     };
   }

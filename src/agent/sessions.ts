@@ -88,7 +88,7 @@ export class Sessions {
     ]
       .filter(Boolean)
       .join("\n\n");
-    const fields = { system: this.system(), handOver, program: context.program };
+    const fields = { system: this.system(), handOver, program: context.program, turn: context.turn };
     await transcript.record([
       { type: "session", number: context.number + 1, model: mind.primary.name, text, context: fields },
     ]);

@@ -30,11 +30,11 @@ export function readScript(file: string, { directory = "." }: ModelSettings): st
 
 /** No model: it plays the file's commands, one a turn, at no cost. */
 export function scriptModel(file: string, settings: ModelSettings): Model {
-  const commands = readScript(file, settings).values();
+  const commands = readScript(file, settings);
 
-  function answer({ tool, toolChoice, cacheKey }: ModelRequest): Omit<AssistantMessage, "role"> {
-    if (toolChoice === "none" || cacheKey === undefined) return { text: SIDE_ANSWER, calls: [] };
-    const command = commands.next().value ?? LAST_COMMAND;
+  function answer({ tool, toolChoice, turn }: ModelRequest): Omit<AssistantMessage, "role"> {
+    if (toolChoice === "none" || turn === undefined) return { text: SIDE_ANSWER, calls: [] };
+    const command = commands[turn] ?? LAST_COMMAND;
     if (!tool) return { text: fenced(command), calls: [] };
     return { text: "", calls: [{ id: newCallId(), name: tool.name, input: { command } }] };
   }

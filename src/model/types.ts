@@ -42,6 +42,8 @@ export interface ModelRequest {
   reasoningEffort?: ReasoningEffort;
   /** Set when later requests will extend this one. It turns on prompt caching, whose writes cost extra. */
   cacheKey?: string;
+  /** How many replies the job has had, over all its sessions. A script plays from there. */
+  turn?: number;
   signal?: AbortSignal;
   onText?: (delta: string) => void;
 }

@@ -108,6 +108,15 @@ test("a job is its file, folder and task; a changed prompt or model keeps the jo
   }
 });
 
+test("a script goes on where it stopped", async () => {
+  const scene = new Scene();
+  scene.write("script.yaml", "- echo 1 >> ran\n- endsession next\n- echo 2 >> ran\n- echo 3 >> ran\n");
+  const config = { shellModel: "script/script.yaml" };
+  await scene.run([], { config, args: ["--max-turns", "3"], code: 4 });
+  await scene.run([], { config });
+  expect(readFileSync(join(scene.home, "ran"), "utf8")).toBe("1\n2\n3\n");
+});
+
 const KILLS = Number(process.env.TEST_KILLS ?? 12);
 
 test(`${KILLS} kills at random moments lose no journal entry or spend, and repeat no command`, {

@@ -11,9 +11,11 @@ import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Arguments for the shell tool. */
+/** Arguments for the shell tool of naisys, and of the peers that bench/ measures it against. */
 const SHELL_TOOLS = {
   shell: (command) => ({ command }),
+  bash: (command) => ({ command }),
+  exec_command: (cmd) => ({ cmd }),
 };
 
 const TEXT_KEYS = ["text", "content", "output", "parts", "functionResponse", "response", "result", "error"];
