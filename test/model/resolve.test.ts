@@ -156,11 +156,11 @@ describe("script/FILE", () => {
 
   test("plays one command a turn, is not moved on by side calls, and then completes", async () => {
     const model = await resolveModel("Script/Tour.yaml", settingsWith("\ufeff- true\r\n\r\n- echo '```'\r\n"));
-    const say = async (more) => (await model.complete(request({ cacheKey: "k", ...more }))).message;
+    const say = async (more) => (await model.complete(request({ turn: 0, ...more }))).message;
     expect((await say({})).calls).toMatchObject([{ name: "shell", input: { command: "true" } }]);
-    for (const side of [{ toolChoice: "none" }, { cacheKey: undefined }]) expect((await say(side)).calls).toEqual([]);
-    expect((await say({ tool: undefined })).text).toBe("````bash\necho '```'\n````");
-    expect((await say({})).calls[0].input.command).toMatch(/^completetask /);
+    for (const side of [{ toolChoice: "none" }, { turn: undefined }]) expect((await say(side)).calls).toEqual([]);
+    expect((await say({ tool: undefined, turn: 1 })).text).toBe("````bash\necho '```'\n````");
+    expect((await say({ turn: 2 })).calls[0].input.command).toMatch(/^completetask /);
     expect(model.worstCost({ inputTokens: 1e6, outputTokens: 1e6, cached: true })).toBe(0);
   });
 
