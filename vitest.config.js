@@ -1,11 +1,14 @@
+import { readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 import { TEXT_EXTENSIONS } from "./scripts/text-files.js";
 
 const textFiles = {
   name: "text-files",
   enforce: "pre",
-  transform: (text, id) =>
-    TEXT_EXTENSIONS.some((extension) => id.endsWith(extension)) ? `export default ${JSON.stringify(text)}` : undefined,
+  load: (id) =>
+    TEXT_EXTENSIONS.some((extension) => id.endsWith(extension))
+      ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}`
+      : undefined,
 };
 
 export default defineConfig({

@@ -3,7 +3,7 @@ import { UsageError } from "../base/errors.js";
 import { formatDollars, toNanodollars } from "../base/money.js";
 import type { Environment } from "../config/types.js";
 import { resolveModel, resolvePrivateModel } from "../model/resolve.js";
-import type { Model, ModelReply, ModelRequest, Price } from "../model/types.js";
+import { type Model, type ModelReply, type ModelRequest, NoPriceError, type Price } from "../model/types.js";
 import { MemoryLedger } from "../store/memory-ledger.js";
 
 /** The most that one question uses of a model's window. */
@@ -36,7 +36,7 @@ export async function chooseModel(
   if (name.trim().toLowerCase() === "auto") return resolvePrivateModel(settings);
   return resolveModel(name, settings).catch((error: unknown) => {
     // That remedy is for agent files, and the assistant has none.
-    if (!(error instanceof UsageError && error.message.includes("modelPrices"))) throw error;
+    if (!(error instanceof NoPriceError)) throw error;
     const given = variables.NAISYS_ASK_PRICE;
     if (given) return resolveModel(name, { ...settings, prices: { [name]: parsePrice(given) } });
     throw new UsageError(

@@ -3,7 +3,7 @@ import { ALIASES, IMAGE_ALIASES, IMAGE_MODELS, MODELS, OPENAI_LONG_CONTEXT } fro
 import { type Endpoint, endpointOf, isProvider, missingVariable, type Provider, valueOf } from "./endpoint.js";
 import { nearestModel } from "./nearest.js";
 import { FREE, type Tariff } from "./pricing.js";
-import type { ModelSettings, Price } from "./types.js";
+import { type ModelSettings, type Price, NoPriceError } from "./types.js";
 
 export type ModelKind = "text" | "image";
 
@@ -79,7 +79,7 @@ export function tariffOf(target: Target, settings: ModelSettings, selfHosted = i
   const price = priceOf(target, settings, selfHosted);
   if (!price) {
     const hint = suggestion(name, [...MODELS.keys(), ...IMAGE_MODELS.keys()]);
-    throw new UsageError(
+    throw new NoPriceError(
       `No price is known for ${name}, so the spend limit could not hold.${hint} ` +
         "Add its dollars per million tokens to the agent file:\n" +
         `modelPrices:\n  ${JSON.stringify(name)}: {input: DOLLARS, output: DOLLARS}`,

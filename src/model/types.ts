@@ -1,4 +1,4 @@
-import { NaisysError } from "../base/errors.js";
+import { NaisysError, UsageError } from "../base/errors.js";
 import type { Nanodollars } from "../base/money.js";
 
 export interface ToolSpec {
@@ -129,6 +129,9 @@ export class ModelError extends NaisysError {
     super(message);
   }
 }
+
+/** No price is known for a model, so no limit could hold. */
+export class NoPriceError extends UsageError {}
 
 export interface ModelSettings {
   /** Keys and endpoints, by the names in `.env.example`. */
