@@ -105,9 +105,12 @@ describe("background output", () => {
 
 test("jobs are listed once each, with their ids", async () => {
   const { shell, home } = await openShell();
-  await shell.run("sh -c 'sleep 301; :' & echo $! > pids; (sleep 302 & echo $! >> pids); sleep 0.1");
+  await shell.run("sh -c 'sleep 301; :' & echo $! > pids; (sleep 302 & echo $! >> pids)");
   const [first, second] = pidsIn(home, "pids");
-  expect((await shell.jobs()).toSorted()).toEqual([`sh -c sleep 301; : (pid ${first})`, `sleep 302 (pid ${second})`]);
+  const listed = async () => (await shell.jobs()).toSorted();
+  await expect
+    .poll(listed, { timeout: 30_000 })
+    .toEqual([`sh -c sleep 301; : (pid ${first})`, `sleep 302 (pid ${second})`]);
 });
 
 needing("setsid", "nohup")("closing ends everything but what was detached with setsid", async () => {
