@@ -1,20 +1,13 @@
 // Times the store when new and when large. Usage: node bench/store.js [URL of an empty PostgreSQL database]
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
+import { bundleStore, DAY, LARGE, pay, profile, seed, TEXT } from "./large-store.js";
 
-const [AGENTS, EVENTS, MAILS, CALLS] = [500, 1_000_000, 100_000, 100_000];
-const DAY = 86_400_000;
-const USAGE = { inputTokens: 900, cachedInputTokens: 800, cacheWriteTokens: 0, outputTokens: 50 };
-const CALL = { model: "m", purpose: "shell", limit: { amount: 1e15, windowMs: DAY }, wanted: 9000, least: 100 };
-const TEXT = "The quick brown fox jumps over the lazy dog. ".repeat(5);
-const profile = (username) => ({ username, title: "Agent", tokenMax: 60_000, spendLimitDollars: 5 });
-const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 const clock = () => Number(process.hrtime.bigint()) / 1e6;
 
@@ -28,28 +21,10 @@ async function time(name, action, times = 1) {
   return result;
 }
 
-async function pay(ledger) {
-  await ledger.settle((await ledger.reserve(CALL)).id, { state: "billed", amount: 3000, usage: USAGE });
-}
-
 async function turn(lease) {
   await pay(lease.ledger("agent0"));
   for (const type of ["reply", "command", "output"]) {
     await lease.commit({ events: [{ type, text: TEXT }], status: { state: type } });
-  }
-}
-
-async function seed(store) {
-  const leases = [];
-  for (let index = 0; index < AGENTS; index++) leases.push(await store.agents.acquire(profile(`agent${index}`)));
-  await leases[0].commit({ events: [{ type: "job" }] });
-  const events = Array.from({ length: 1000 }, () => ({ type: "output", text: TEXT }));
-  // Half of the events and of the calls are one agent's.
-  const spread = (index) => (index % 2 ? 0 : (index / 2) % AGENTS);
-  for (let index = 0; index < EVENTS / events.length; index++) await leases[spread(index)].commit({ events });
-  for (let index = 0; index < CALLS; index++) await pay(leases[spread(index)].ledger(`agent${spread(index)}`));
-  for (let index = 0; index < MAILS; index++) {
-    await store.mail.send({ from: "agent0", to: [`agent${index % AGENTS}`], subject: `No. ${index}`, body: TEXT });
   }
 }
 
@@ -114,19 +89,7 @@ function inChild(job) {
 async function main(databaseUrl) {
   const dataFolder = mkdtempSync(join(tmpdir(), "bench-store-"));
   try {
-    symlinkSync(inProject("node_modules"), join(dataFolder, "node_modules"));
-    buildSync({
-      entryPoints: [inProject("src/store/open.ts")],
-      outdir: dataFolder,
-      outExtension: { ".js": ".mjs" },
-      bundle: true,
-      splitting: true,
-      minify: true,
-      format: "esm",
-      platform: "node",
-      external: ["pg"],
-    });
-    const bundle = join(dataFolder, "open.mjs");
+    const bundle = bundleStore(dataFolder);
     const { openStore, copyStore } = await import(bundle);
     const run = (title, options) => {
       console.log(`\n${title}`);
@@ -136,7 +99,7 @@ async function main(databaseUrl) {
     const store = await openStore({ dataFolder });
     await seed(store);
     await store.close();
-    await run(`SQLite, ${AGENTS} agents, ${EVENTS} events, ${MAILS} mails, ${CALLS} calls`, { dataFolder });
+    await run(`SQLite, ${LARGE}`, { dataFolder });
     if (!databaseUrl) return;
     await time("copy to PostgreSQL", () => copyStore(dataFolder, databaseUrl));
     await run("PostgreSQL, the same", { dataFolder, databaseUrl });
