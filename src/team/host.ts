@@ -4,6 +4,7 @@ import type { AgentEvent, AgentStore } from "../agent/events.js";
 import type { AgentOptions } from "../agent/parts.js";
 import type { Protection } from "../agent/protection.js";
 import { startAgent } from "../agent/start.js";
+import { htmlLogFolder } from "../agent/workplace.js";
 import { comment } from "../commands/comment.js";
 import { completetask } from "../commands/completetask.js";
 import { endsession } from "../commands/endsession.js";
@@ -11,6 +12,7 @@ import { llmail } from "../commands/llmail/llmail.js";
 import { pause } from "../commands/pause.js";
 import { REACHING_COMMANDS } from "../commands/reach.js";
 import type { AgentDefinition, Environment } from "../config/types.js";
+import { HtmlLogs } from "../report/html/logs.js";
 import { MailWaits } from "./mail-waits.js";
 import { subagentCommand } from "./subagent-command.js";
 import { type Family, Subagents } from "./subagents.js";
@@ -30,9 +32,13 @@ export type StartOptions = Pick<AgentOptions, "task" | "fresh" | "team" | "takeO
 /** Starts the agents of one process, each with every built-in command. */
 export class Host {
   private readonly waits: MailWaits;
+  private readonly logs: HtmlLogs;
 
   constructor(private readonly options: HostOptions) {
     this.waits = new MailWaits(options.onDeadlock);
+    this.logs = new HtmlLogs(htmlLogFolder(options.environment), (text, { agent, time }) =>
+      options.onEvent({ type: "notice", level: "error", text, agent, time }),
+    );
   }
 
   start(definition: AgentDefinition, options: StartOptions = {}): Promise<Agent> {
@@ -58,7 +64,9 @@ export class Host {
       return subagentCommand(agent, subagents, depth);
     };
     const builtins = [comment, endsession, completetask, pause, mail, subagent, ...REACHING_COMMANDS];
+    const log = this.logs.writerFor(username);
     const onEvent = (event: AgentEvent): void => {
+      log(event);
       if (event.type === "message" && event.kind !== "notice") waits.delivered();
       this.options.onEvent(options.lead ? { ...event, lead: options.lead.username } : event);
     };
