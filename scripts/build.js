@@ -37,7 +37,19 @@ const { metafile } = await build({
   logLevel: "warning",
   metafile: true,
 });
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(metafile));
+
+const dashboard = await build({
+  entryPoints: ["app.ts", "style.css"].map((file) => `src/report/dashboard/browser/${file}`),
+  outdir: "dist/dashboard",
+  bundle: true,
+  format: "esm",
+  target: "es2023",
+  minify: true,
+  logLevel: "warning",
+  metafile: true,
+});
+const outputs = { ...metafile.outputs, ...dashboard.metafile.outputs };
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices({ outputs }));
 
 const schemaModule = await build({
   entryPoints: ["src/config/json-schema.ts"],

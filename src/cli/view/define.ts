@@ -23,6 +23,12 @@ export function defineViewCommands(program: Command): void {
     .option("-n, --events <count>", "how many of the latest events to print", wholeNumber, 200)
     .option("--json", "print one event a line")
     .action(async (agent: string | undefined, flags: LogFlags) => (await import("./logs.js")).logs(agent, flags));
+
+  program
+    .command("web")
+    .description("a live dashboard in the browser")
+    .option("--port <number>", "the port on 127.0.0.1 (default: 6247, or any that is free)", wholeNumber)
+    .action(async (flags: { port?: number }) => (await import("./web.js")).web(flags));
 }
 
 export interface LogFlags {
