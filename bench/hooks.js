@@ -1,19 +1,18 @@
 // What the assistant's hooks add to a prompt and to the start of each shell, and how soon `naisys ask` calls its model.
-// Usage, after a build: node bench/hooks.js
+// Exits 1 if a target is missed. Usage, after a build: node bench/hooks.js
 import { execFile, execFileSync, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { spawn } from "node-pty";
+import { startModel } from "../test/support/model-server.js";
+import { BIN, median, rounded } from "./support.js";
 
-const BIN = fileURLToPath(new URL("../bin/naisys.js", import.meta.url));
 const STARTS = 40;
 const PROMPTS = 1000;
 const ASKS = 15;
+const TARGETS_MS = { "added to a prompt": 1, "added to the start": 5 };
 /** Each prompt shows the last status, which tells a new prompt from a redrawn one. */
 const RC_FILES = {
   bash: [".bashrc", "PS1='<$?>'"],
@@ -25,8 +24,7 @@ const RC_FILES = {
 };
 
 const root = mkdtempSync(join(tmpdir(), "bench-hooks-"));
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const ms = (value) => Number(value.toFixed(2));
+const ms = (value) => rounded(value, 2);
 
 function makeHome(shell, hooked) {
   const env = { PATH: process.env.PATH, HOME: mkdtempSync(join(root, "home-")), LANG: "C.UTF-8" };
@@ -87,13 +85,7 @@ async function measureShell(shell) {
 }
 
 async function measureAsking() {
-  let receivedAt;
-  const server = createServer((request, response) => {
-    if (request.method === "POST") receivedAt ??= performance.now();
-    response.writeHead(400).end("{}");
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const { url, requests, close } = await startModel(() => ({ text: "Because." }));
   const env = { ...makeHome("bash", false), LOCAL_LLM_URL: `${url}/v1`, LOCAL_LLM_NAME: "none", OLLAMA_HOST: url };
   const log = Array.from(
     { length: 200_000 },
@@ -104,16 +96,15 @@ async function measureAsking() {
   for (const [name, { flags = [], input = "" }] of Object.entries(cases)) {
     const times = [];
     for (let count = 0; count < ASKS; count++) {
-      receivedAt = undefined;
       const began = performance.now();
       const run = promisify(execFile)(BIN, ["ask", ...flags, "why"], { env, cwd: env.HOME });
       run.child.stdin.end(input);
-      await run.catch(() => {});
-      times.push(receivedAt - began);
+      await run;
+      times.push(requests.at(-1).receivedAt - began);
     }
     results[name] = { "to the first request": ms(median(times)) };
   }
-  server.close();
+  close();
   return results;
 }
 
@@ -125,6 +116,13 @@ try {
   }
   console.log("Medians, in milliseconds:");
   console.table(shells);
+  for (const [shell, figures] of Object.entries(shells)) {
+    for (const [name, most] of Object.entries(TARGETS_MS)) {
+      if (figures[name] <= most) continue;
+      console.log(`Missed: ${shell} has more than ${most} ms ${name}.`);
+      process.exitCode = 1;
+    }
+  }
   console.table(await measureAsking());
 } finally {
   rmSync(root, { recursive: true, force: true, maxRetries: 3 });

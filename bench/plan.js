@@ -1,36 +1,16 @@
 // naisys/plan beside the npm package pnx, on one scripted model. Exits 1 if a target is missed.
-// Usage, after a build: node bench/plan.js [FOLDER]
-// pnx is installed into FOLDER, or a temporary one. Both then run under bwrap, with no network but loopback.
-import { execFileSync, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
+// Usage, after a build: node bench/plan.js
+import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { text as readText } from "node:stream/consumers";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
+import { startModel } from "../test/support/model-server.js";
+import { isolateWithPeers, median, PEERS, ROOT, rounded } from "./support.js";
 
 const REPEATS = 5;
 const RUNS_AT_ONCE = 100;
 const RESULT_BYTES = 200;
-
-function installAndIsolate(given) {
-  const folder = given ? resolve(given) : mkdtempSync(join(tmpdir(), "bench-plan-"));
-  mkdirSync(folder, { recursive: true });
-  if (!existsSync(join(folder, "node_modules/pnx"))) {
-    execFileSync("npm", ["install", "--prefix", folder, "--ignore-scripts", "--silent", "pnx@0.3.1"], {
-      stdio: "inherit",
-    });
-  }
-  const inner = [process.execPath, fileURLToPath(import.meta.url), "--isolated", folder];
-  const options = { cwd: folder, env: { PATH: process.env.PATH }, stdio: "inherit" };
-  const { status, error } = spawnSync("bwrap", ["--dev-bind", "/", "/", "--unshare-net", ...inner], options);
-  if (!given) rmSync(folder, { recursive: true });
-  if (error) console.error(`bwrap is needed: ${error.message}`);
-  return status ?? 1;
-}
 
 /** A goal says what to plan, as in `job7 of 10 steps`. Each library gets the same steps, in its own format. */
 function replyTo(prompt) {
@@ -57,25 +37,16 @@ function replyTo(prompt) {
   return `\`\`\`json\n${JSON.stringify(action)}\n\`\`\``;
 }
 
-async function startModel() {
+async function startCountingModel() {
   const model = { calls: 0, bytes: 0, delayMs: 0 };
-  const server = createServer(async (request, response) => {
-    if (request.method !== "POST") return void response.writeHead(404).end("{}");
-    const sent = await readText(request);
+  const { url, requests } = await startModel(({ text, body }) => {
+    // Kept, the peer's requests would fill the memory.
+    requests.length = 0;
     model.calls++;
-    model.bytes += Buffer.byteLength(sent);
-    const { messages, stream } = JSON.parse(sent);
-    const message = { role: "assistant", content: replyTo(messages.map(({ content }) => content).join("\n")) };
-    if (model.delayMs) await sleep(model.delayMs);
-    const json = JSON.stringify({
-      choices: [{ index: 0, [stream ? "delta" : "message"]: message, finish_reason: "stop" }],
-    });
-    response.writeHead(200, { "content-type": stream ? "text/event-stream" : "application/json" });
-    response.end(stream ? `data: ${json}\n\ndata: [DONE]\n\n` : json);
+    model.bytes += Buffer.byteLength(JSON.stringify(body));
+    return { text: replyTo(text), delayMs: model.delayMs };
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  server.unref();
-  return Object.assign(model, { url: `http://127.0.0.1:${server.address().port}/v1` });
+  return Object.assign(model, { url: `${url}/v1` });
 }
 
 /** Runs goals at once on one agent. `intact` counts the runs whose memory has all of their results and no others. */
@@ -104,8 +75,6 @@ async function trial({ library, z }, model, { steps, delayMs = 0, runs = 1 }) {
   return { ms, intact, calls: model.calls, kB: model.bytes / 1000 };
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
 function importMs(url) {
   const source = `const start = performance.now(); await import(${JSON.stringify(url)}); console.log(performance.now() - start)`;
   const measure = () => Number(execFileSync(process.execPath, ["--input-type=module", "-e", source]));
@@ -124,12 +93,12 @@ const MEASURES = [
   ["ms, 200 steps with no delay", { steps: 200 }, "ms"],
 ];
 
-async function compare(folder) {
-  const model = await startModel();
+async function compare() {
+  const model = await startCountingModel();
   Object.assign(process.env, { OPENAI_BASE_URL: model.url, OPENAI_API: "none", LOCAL_LLM_URL: model.url });
   const urls = {
-    pnx: pathToFileURL(join(folder, "node_modules/pnx/dist/index.js")).href,
-    naisys: new URL("../dist/plan.js", import.meta.url).href,
+    pnx: pathToFileURL(join(PEERS, "node_modules/pnx/dist/index.js")).href,
+    naisys: pathToFileURL(join(ROOT, "dist/plan.js")).href,
   };
   const contenders = {
     pnx: { library: await import(urls.pnx), z: createRequire(urls.pnx)("zod").z },
@@ -138,23 +107,22 @@ async function compare(folder) {
   const print = console.log;
   console.log = () => {}; // pnx logs every step
   const rows = {};
-  const round = (value) => Number(value.toFixed(1));
   for (const [name, scenario, figure, target] of MEASURES) {
     const row = (rows[name] = {});
     for (const [who, contender] of Object.entries(contenders)) {
       const figures = [];
       while (figures.length < (figure === "ms" ? REPEATS : 1))
         figures.push((await trial(contender, model, scenario))[figure]);
-      row[who] = round(median(figures));
+      row[who] = rounded(median(figures));
     }
     const { most = Infinity, least = 0 } = target ?? {};
     if (target) Object.assign(row, { target: target.most ?? least, met: row.naisys <= most && row.naisys >= least });
   }
-  rows["ms to import"] = { pnx: round(importMs(urls.pnx)), naisys: round(importMs(urls.naisys)) };
+  rows["ms to import"] = { pnx: rounded(importMs(urls.pnx)), naisys: rounded(importMs(urls.naisys)) };
   console.log = print;
   console.table(rows);
   return Object.values(rows).some((row) => row.met === false) ? 1 : 0;
 }
 
-const [first, second] = process.argv.slice(2);
-process.exit(first === "--isolated" ? await compare(second) : installAndIsolate(first));
+isolateWithPeers({ pnx: "0.3.1" });
+process.exit(await compare());
