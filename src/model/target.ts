@@ -1,7 +1,7 @@
 import { UsageError } from "../base/errors.js";
+import { likelyMeant } from "../base/spelling.js";
 import { ALIASES, IMAGE_ALIASES, IMAGE_MODELS, MODELS, OPENAI_LONG_CONTEXT } from "./catalogue.js";
 import { type Endpoint, endpointOf, isProvider, missingVariable, type Provider, valueOf } from "./endpoint.js";
-import { nearestModel } from "./nearest.js";
 import { FREE, type Tariff } from "./pricing.js";
 import { type ModelSettings, type Price, NoPriceError } from "./types.js";
 
@@ -45,8 +45,11 @@ function unknownName(written: string, kind: ModelKind): UsageError {
   );
 }
 
+/** Allows enough slips to find another version of a model too. */
 function suggestion(written: string, names: string[]): string {
-  const close = nearestModel(written, names);
+  const idOf = (name: string): string => name.replace(/^.*\//, "");
+  const id = likelyMeant(idOf(written), names.map(idOf), idOf(written).length / 3);
+  const close = names.find((name) => idOf(name) === id);
   return close ? ` Did you mean ${close}?` : "";
 }
 

@@ -39,6 +39,8 @@ describe("names", () => {
     ["claude3sonet", /Did you mean claude3sonnet\?/],
     ["claude-sonnet-5-6", /Did you mean anthropic\/claude-sonnet-5-6\?/],
     ["antropic/claude-opus-5-6", /Did you mean anthropic\/claude-opus-5-6\?/],
+    ["sonnet", /Did you mean anthropic\/claude-sonnet/],
+    ["anthropic/claude-opus-6-1", /Did you mean anthropic\/claude-opus/],
     ["constructor/x", /not a model for text\. Write/],
     ["ollama/", /not a model/],
     ["openai/gpt-image-2.6-flare", /not a model for text/],

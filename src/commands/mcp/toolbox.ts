@@ -1,6 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { AgentServices } from "../../agent/builtin.js";
 import { messageOf } from "../../base/errors.js";
+import { likelyMeant } from "../../base/spelling.js";
 import { printable } from "../../base/text.js";
 import type { BuiltinCall } from "../../shell/types.js";
 import { Server } from "./server.js";
@@ -66,7 +67,14 @@ export class Toolbox {
     const { offers, failures } = await gather(named.length > 0 ? named : this.servers, signal);
     const exact = offers.find((offer) => fullName(offer) === name);
     const [first, ...others] = exact ? [exact] : offers.filter(({ tool }) => tool.name === name);
-    if (!first) throw new Error(failures.join("\n") || `There is no tool ${name}. See mcp list.`);
+    if (!first) {
+      const meant = likelyMeant(
+        name,
+        offers.flatMap((offer) => [offer.tool.name, fullName(offer)]),
+      );
+      const remedy = meant ? `Did you mean ${meant}?` : "See mcp list.";
+      throw new Error(failures.join("\n") || `There is no tool ${name}. ${remedy}`);
+    }
     if (others.length > 0) throw new Error(`Say which: ${[first, ...others].map(fullName).join(" or ")}.`);
     return first;
   }

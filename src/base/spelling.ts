@@ -9,9 +9,12 @@ export function sameName(name: string, names: readonly string[]): string | undef
 }
 
 /** The one of `names` that `name` looks like a slip for. */
-export function likelyMeant(name: string, names: readonly string[]): string | undefined {
+export function likelyMeant(
+  name: string,
+  names: readonly string[],
+  slipsAllowed = folded(name).length > 7 ? 2 : 1,
+): string | undefined {
   const typed = folded(name);
-  const slipsAllowed = typed.length > 7 ? 2 : 1;
   const near = names
     .filter((known) => Math.abs(folded(known).length - typed.length) <= slipsAllowed)
     .map((known) => ({ known, slips: slipsBetween(typed, folded(known)) }))
