@@ -4,6 +4,7 @@ import { buffer, text } from "node:stream/consumers";
 import type { AgentServices } from "../agent/builtin.js";
 import { homeFolder } from "../agent/workplace.js";
 import { printable } from "../base/text.js";
+import { agentVariables } from "../shell/environment.js";
 
 export interface Launch {
   program: string;
@@ -14,11 +15,11 @@ export interface Launch {
 
 /** How to start a program with the variables, the home and the reach of the agent's shell. */
 export function launchAsAgent(agent: AgentServices, program: string, args: string[], cwd: string): Launch {
-  const HOME = homeFolder(agent.settings.username, agent.environment);
+  const home = homeFolder(agent.settings.username, agent.environment);
   return {
     ...(agent.sandbox?.wrap(program, args, cwd) ?? { program, args }),
     cwd,
-    env: { ...agent.shellVariables, HOME },
+    env: agentVariables(agent.shellVariables, home),
   };
 }
 

@@ -47,6 +47,7 @@ test.each(["stdio", "streamableHttp", "sse"])("list, describe and call over %s",
   expect(await refusal("call", "get-sum", '{"a":"x"}')).toMatch(/expected number/);
   expect(await refusal("call", "get-sum", "{a:1}")).toMatch(/one JSON object/);
   expect(await refusal("call", "absent", "{}")).toMatch(/no tool absent/);
+  expect(await refusal("call", "get_sum", "{}")).toMatch(/Did you mean get-sum\?/);
 });
 
 test("a server that refuses the old handshake gets the new one", async () => {
@@ -67,7 +68,13 @@ test("a server that refuses the old handshake gets the new one", async () => {
 test("a server gets the shell's variables and its own, and no key", async () => {
   const { run, scene } = await toolbox({ all: { ...STDIO, env: { OWN: "1" } } }, { shellEnv: { GIVEN: "2" } });
   const printed = await run("call", "get-env");
-  expect(JSON.parse(printed)).toMatchObject({ OWN: "1", GIVEN: "2", HOME: scene.home });
+  expect(JSON.parse(printed)).toMatchObject({
+    OWN: "1",
+    GIVEN: "2",
+    HOME: scene.home,
+    PAGER: "cat",
+    GIT_EDITOR: "true",
+  });
   for (const key of Object.values(KEYS)) expect(printed).not.toContain(key);
 });
 
