@@ -9,7 +9,7 @@ export function requireNetwork(agent: AgentServices): void {
   );
 }
 
-/** Why `fetch` failed; its own message says only that it did. */
+/** Why a request failed. The message of `fetch` says only that it did, and that of several failed addresses is empty. */
 export function reasonOf(error: unknown): string {
   const { cause } = error as Error;
   return cause ? reasonOf(cause) : messageOf(error) || (codeOf(error) ?? "no answer");

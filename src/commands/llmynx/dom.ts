@@ -11,8 +11,18 @@ export function parseHtml(html: string): Parent {
   const onItemPush = (): void => {
     if (++depth > DEPTH_MAX) throw new Error(`The page nests over ${DEPTH_MAX} elements deep. Read it with curl.`);
   };
-  const treeAdapter = { ...defaultTreeAdapter, onItemPush, onItemPop: () => depth-- };
-  return parse(html, { scriptingEnabled: false, treeAdapter });
+  const onItemPop = (element: Element): void => {
+    depth--;
+    compact(element);
+  };
+  return parse(html, { scriptingEnabled: false, treeAdapter: { ...defaultTreeAdapter, onItemPush, onItemPop } });
+}
+
+/** The parser leaves spare room in each array, and each string as a chain of its pieces, which V8 joins when it is read. */
+function compact(element: Element): void {
+  element.childNodes = element.childNodes.slice();
+  element.attrs = element.attrs.slice();
+  for (const node of [...element.attrs, ...element.childNodes]) if ("value" in node) Number(node.value);
 }
 
 export function attribute(element: Element, name: string): string | undefined {

@@ -37,7 +37,7 @@ async function convertInThread(source: Source, signal: AbortSignal): Promise<Con
     workerData: source,
     // Those of a program that embeds us, such as --input-type, need not suit a worker.
     execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MEGABYTES_MAX },
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MEGABYTES_MAX, maxYoungGenerationSizeMb: 4 },
   });
   try {
     const [converted] = await once(worker, "message", { signal });

@@ -1,6 +1,6 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { estimateTokens } from "../../../src/base/tokens.js";
 import { llmynx } from "../../../src/commands/llmynx/command.js";
@@ -64,6 +64,19 @@ test("JSON of any length and plain text pass through", async () => {
   const { run } = await command(llmynx);
   expect(await run("open", `${url}/j`)).toBe(`${json}\n`);
   expect(await run("open", `${url}/t`)).toBe(" a  <b> [1]\n\n");
+});
+
+test.each([
+  ["gzip", gzipSync],
+  ["deflate", deflateSync],
+  ["br", brotliCompressSync],
+  ["identity", String],
+])("a page in %s is read, after a redirect in raw UTF-8", async (coding, compress) => {
+  const { url } = await serve({
+    "/": [301, "text/html", "", { location: Buffer.from("/é").toString("latin1") }],
+    "/%C3%A9": [200, "text/html", compress("<p>Tea"), { "content-encoding": coding }],
+  });
+  expect(await (await command(llmynx)).run("open", url)).toBe(`<${url}/%C3%A9>\nTea\n`);
 });
 
 test("a password in the address is sent to that site alone, and is not shown", async () => {
@@ -163,11 +176,18 @@ test("limits and failures name their cause", async () => {
   const site = await serve({
     "/big": [200, "text/html", gzipSync(Buffer.alloc(17 * 2 ** 20, "a")), { "content-encoding": "gzip" }],
     "/loop": [302, "text/html", "", { location: "/loop" }],
+    "/to-file": [302, "text/html", "", { location: "file:///notes.html" }],
+    "/not-gzip": [200, "text/html", "plain", { "content-encoding": "gzip" }],
+    "/cut-off": (_, response) =>
+      response.writeHead(200, { "content-length": 99 }).write("<p>", () => response.destroy()),
     "/deep": "<div>".repeat(5000),
   });
   const { refusal } = await command(llmynx);
   expect(await refusal("open", `${site.url}/big`)).toMatch(/over 16 MB/);
-  expect(await refusal("open", `${site.url}/loop`)).toMatch(/redirect count/);
+  expect(await refusal("open", `${site.url}/loop`)).toMatch(/redirects over 20 times/);
+  expect(await refusal("open", `${site.url}/to-file`)).toMatch(/not http or https/);
+  expect(await refusal("open", `${site.url}/not-gzip`)).toMatch(/Could not load/);
+  expect(await refusal("open", `${site.url}/cut-off`)).toMatch(/Could not load/);
   expect(await refusal("open", `${site.url}/deep`)).toMatch(/nests over/);
   expect(await refusal("open")).toMatch(/Usage/);
   expect(await refusal("open", "./")).toMatch(/not a file/);
