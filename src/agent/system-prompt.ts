@@ -1,4 +1,4 @@
-import { fill } from "../base/text.js";
+import { fill, oneLine } from "../base/text.js";
 import type { AgentSettings } from "../config/types.js";
 import type { ToolSpec } from "../model/types.js";
 import type { Builtin } from "./builtin.js";
@@ -10,13 +10,15 @@ export const SHELL_TOOL: ToolSpec = {
   parameters: { type: "object", properties: { command: { type: "string" } }, required: ["command"] },
 };
 
+const CHECK_WIDTH = 200;
+
 const FORMATS = {
   tool: "Act through the shell tool; other text is only thinking aloud.",
   text: "End each reply with one ```bash block, which is run. Never write its output or the prompt yourself.",
 };
 
 export function systemPrompt(
-  { agentPrompt, username, title }: AgentSettings,
+  { agentPrompt, username, title, doneWhen }: AgentSettings,
   format: AgentSettings["commandFormat"],
   builtins: Builtin[],
   conventions: string,
@@ -27,6 +29,7 @@ export function systemPrompt(
     title,
     format: FORMATS[format],
     commands: builtins.flatMap(({ summary, disabled }) => (disabled ? [] : summary)).join("\n"),
+    check: doneWhen ? `\n\ncompletetask runs this, and is refused if it fails: ${oneLine(doneWhen, CHECK_WIDTH)}` : "",
     conventions: conventions && `\n\n${conventions}`,
   }).trim();
 }

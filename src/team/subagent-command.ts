@@ -20,7 +20,7 @@ export function subagentCommand(agent: AgentServices, subagents: Subagents, dept
   };
   return {
     name: "subagent",
-    summary: `${CREATE_USAGE}: delegate; up to ${subagentMax} at once`,
+    summary: `${CREATE_USAGE}: delegate; up to ${subagentMax} at once. It knows only the task, and shares your folder but not your ~`,
     help: HELP,
     disabled: subagentMax > depth ? undefined : `not enabled; it needs a subagentMax above ${depth} in the agent file.`,
     start: () => subagents.resume(),

@@ -143,7 +143,7 @@ export class Subagents {
     const { subagentMax } = this.lead.settings;
     if (this.family.running.size >= subagentMax) {
       throw new NaisysError(
-        `subagentMax is ${subagentMax}, and as many are running. Wait for one with llmail wait, or stop one.`,
+        `subagentMax is ${subagentMax}, and the team has as many running. Do it yourself, or wait for or stop one of yours.`,
       );
     }
     this.family.running.add(username.toLowerCase());
