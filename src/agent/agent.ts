@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../base/errors.js";
+import { messageOf, NaisysError, UsageError } from "../base/errors.js";
 import { toDollars } from "../base/money.js";
 import { sleep } from "../base/time.js";
 import type { Ending } from "./events.js";
@@ -17,6 +17,7 @@ const NEARLY_FULL = "Your context is nearly full. Now run endsession '<note: wha
 export const STOPPED: Ending = { status: "stopped", result: "Stopped. Run it again to go on." };
 
 export interface RunLimits {
+  /** A `NaisysError` as its reason words the result. */
   signal?: AbortSignal;
   maxTurns?: number;
   timeoutSeconds?: number;
@@ -50,8 +51,9 @@ export class Agent {
           status: "time-limit",
           result: `The limit of ${timeoutSeconds} s is reached. Run it again to go on.`,
         };
-      } else if (stop.aborted) ending = STOPPED;
-      else if (error instanceof UsageError) throw error;
+      } else if (stop.aborted) {
+        ending = stop.reason instanceof NaisysError ? { ...STOPPED, result: stop.reason.message } : STOPPED;
+      } else if (error instanceof UsageError) throw error;
       else ending = endingOf(error);
     } finally {
       timer.abort();

@@ -29,7 +29,7 @@ export interface AgentOptions {
   lead?: { username: string; budget: Budget };
   /** For a member of a folder: its name, and all its agent files. */
   team?: { name: string; files: string[] };
-  /** Evicts a holder that still seems to live, as a worker does with an agent that was handed to it. */
+  /** For a worker: evicts a holder that still seems to live, and goes on with the job though its folders differ. */
   takeOver?: boolean;
 }
 

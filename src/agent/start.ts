@@ -50,7 +50,8 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const notify = (text: string): void => transcript.notify(text);
 
   const job = { file: definition.file, cwd, task };
-  const resumed = options.fresh ? undefined : await resumeJob(store, username, job, transcript.context);
+  const place = options.takeOver ? workplace : undefined;
+  const resumed = options.fresh ? undefined : await resumeJob(store, username, job, transcript.context, place);
   const memo = new Memo(transcript, resumed?.memo ?? {});
   const budget = lead?.budget.forChild() ?? new Budget({ name: username, limit: settings });
   const gate = new Gate({
@@ -63,7 +64,11 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   });
   const stop = new AbortController();
   const inbox = new Inbox(store, settings, transcript, () => stop.abort());
-  cleanups.push(() => inbox.close());
+  const unwatchHold = lease.onLost(() => stop.abort());
+  cleanups.push(
+    () => inbox.close(),
+    async () => unwatchHold(),
+  );
 
   // A lead has said already what its aliases stand for.
   const models = new Models(definition, environment, lead ? () => {} : notify);
@@ -71,7 +76,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
     settings,
     environment,
     gate,
-    store,
+    store: { ...store, mail: lease.mail },
     inbox,
     budget,
     masker,
@@ -134,6 +139,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
     protection,
     cwd,
     doneWhen,
+    confirmHold: () => lease.confirm(),
   });
   const operator = new Operator({ username, home, initialCommands, shell, terminal, transcript, mind, sessions });
 
@@ -141,9 +147,12 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   if (resumed) {
     notify("Resuming the unfinished job; --fresh starts it anew.");
     await operator.closeOpenCalls();
-    const moved = lease.movedFrom ? ` You have moved from the host ${lease.movedFrom}; your files may not have.` : "";
+    const moved = lease.movedFrom
+      ? ` You have moved from a runner on ${lease.movedFrom}; your files may not have.`
+      : "";
+    const folder = place ? ` You are in ${shell.state.cwd}.` : "";
     await transcript.tell(
-      `shell restarted with the runner: folder, exports and functions are kept, background jobs are not.${moved}`,
+      `shell restarted with the runner: folder, exports and functions are kept, background jobs are not.${moved}${folder}`,
     );
   } else {
     await transcript.record([{ type: "job", ...job }]);

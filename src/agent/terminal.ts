@@ -26,6 +26,8 @@ export interface TerminalOptions {
   /** Where `doneWhen` runs. */
   cwd: string;
   doneWhen?: string;
+  /** Throws if another process has taken the agent over. */
+  confirmHold(): Promise<void>;
 }
 
 /** The shell as the model meets it: with the rules for commands, protection, and the effects of built-in commands. */
@@ -55,6 +57,7 @@ export class Terminal {
   /** Hands `text` to bash or, if one is running, to its program. */
   async pass(text: string, options: RunOptions): Promise<ShellResult> {
     const { shell } = this.options;
+    await this.options.confirmHold();
     this.last = await (shell.busy ? shell.reply(text, options) : shell.run(text, options));
     return this.last;
   }
@@ -111,6 +114,7 @@ export class Terminal {
     if (shell.busy) return "[completetask refused: end the running program first]";
     // A bash of its own, in the working folder, so that neither `cd` nor a function of the model's decides it.
     const check = `"$BASH" -p -c ${shellQuote(`cd -- ${shellQuote(cwd)} || exit\n${doneWhen}`)} </dev/null`;
+    await this.options.confirmHold();
     const result = await shell.run(check, { ...options, timeoutSeconds: DONE_WHEN_SECONDS, keepBackground: true });
     if (result.outcome.state === "exited" && result.outcome.status === 0) return "";
     const report = shell.busy

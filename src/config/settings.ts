@@ -9,7 +9,7 @@ import { AGENT_KEYS, agentSchema, USUAL_OUTPUT_TOKENS } from "./schema.js";
 import { findStrayKeys } from "./stray-keys.js";
 import { tidy, withProperKeys } from "./tidy.js";
 import type { AgentOverrides, AgentSettings, Environment, McpServer } from "./types.js";
-import { Expander } from "./variables.js";
+import { Expander, isUnresolved } from "./variables.js";
 
 type Parsed = z.output<typeof agentSchema>;
 
@@ -38,8 +38,9 @@ export function resolveSettings(written: Record<string, unknown>, context: Conte
     shellModel: overrides.shellModel?.replace(/(?<=^script\/).+/i, fromCwd),
     workingDirectory: overrides.workingDirectory && fromCwd(overrides.workingDirectory),
   };
+  const { variables: env, leavesUnresolved } = environment;
   const expander = new Expander(
-    { values, literals, keys: AGENT_KEYS, env: environment.variables, settle: (...args) => settle(context, ...args) },
+    { values, literals, keys: AGENT_KEYS, env, leavesUnresolved, settle: (...args) => settle(context, ...args) },
     report,
   );
   const expanded = expander.expandAll();
@@ -49,10 +50,24 @@ export function resolveSettings(written: Record<string, unknown>, context: Conte
   checkMcpEndpoints(tidied, expander, environment, report);
 
   const { data, error } = z.safeParse(agentSchema, tidied);
+  const awaited = new Set<unknown>();
   for (const issue of error?.issues ?? []) {
-    if (!faulty.has(dotted(issue.path))) reportIssue(issue, valueAt(tidied, issue.path), environment, report);
+    const value = valueAt(tidied, issue.path);
+    if (leavesUnresolved && issue.path[0] !== "username" && awaits(issue, value)) awaited.add(issue.path[0]);
+    else if (!faulty.has(dotted(issue.path))) reportIssue(issue, value, environment, report);
   }
-  return data && complete(data, context);
+  const parsed = awaited.size ? withStandIns(tidied as object, awaited) : data;
+  return parsed && complete(parsed, context);
+}
+
+/** Whether a value may yet be right, once its variable is known. A union's fault is not placed within it. */
+const awaits = ({ code }: z.core.$ZodIssue, value: unknown): boolean =>
+  isUnresolved(code === "invalid_union" ? JSON.stringify(value) : value);
+
+/** The settings with defaults in place of the `awaited` keys, and next to nothing as an awaited limit. */
+function withStandIns(values: object, awaited: Set<unknown>): Parsed | undefined {
+  const known = Object.fromEntries(Object.entries(values).filter(([key]) => !awaited.has(key)));
+  return z.safeParse(agentSchema, { spendLimitDollars: 1e-9, ...known }).data;
 }
 
 function reportIssue(issue: z.core.$ZodIssue, value: unknown, environment: Environment, report: Report): void {

@@ -22,6 +22,8 @@ export interface Environment {
   userFile: string;
   /** To print at the start: other hosts that the current folder's `.env` names, and keys withheld from them. */
   notices: string[];
+  /** For an agent that will run on another host: `${env.NAME}` stays as it is written. */
+  leavesUnresolved?: boolean;
 }
 
 export type McpServer =

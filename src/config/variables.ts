@@ -7,6 +7,9 @@ const MOST_CHARACTERS = 8_000_000;
 const CHARACTERS_PER_VALUE = 10;
 const LONGEST_CHAIN = 100;
 
+/** Whether a value still waits for an environment variable. */
+export const isUnresolved = (value: unknown): boolean => typeof value === "string" && value.includes("${env.");
+
 interface Scope {
   /** The file's keys, as written. */
   values: Record<string, unknown>;
@@ -16,6 +19,7 @@ interface Scope {
   settle(key: string, text: string | undefined, other: (key: string) => string): string | undefined;
   keys: readonly string[];
   env: Readonly<Record<string, string>>;
+  leavesUnresolved?: boolean;
 }
 
 /** Expands `${agent.KEY}` and `${env.NAME}`. What a variable brings in is never read as a template again. */
@@ -84,6 +88,7 @@ export class Expander {
     this.chain.push(name);
     const text = template.replace(VARIABLE, (written, kind: string, variable: string) => {
       if (this.isTooLarge) return "";
+      if (kind === "env" && this.scope.leavesUnresolved) return written;
       const fail = (fault: string): string => {
         this.report(path, `${name} uses ${written}, ${fault}`);
         return written;

@@ -1,12 +1,23 @@
 import { markObeyed } from "./control.js";
 import { append } from "./journal.js";
 import { StoredLedger } from "./ledger.js";
-import { markDelivered } from "./mail.js";
+import { createMailboxes, markDelivered } from "./mail.js";
 import { selectOpenOfLease, writeOff } from "./reservations.js";
 import { announce, type Engine, lock, type Steps } from "./sql/engine.js";
 import { query } from "./sql/query.js";
 import { keyOf } from "./sql/tables.js";
-import { type AgentStatus, type Change, type Entry, type Lease, LeaseLostError, type Ledger } from "./types.js";
+import {
+  type AgentStatus,
+  type Change,
+  type Entry,
+  type Lease,
+  LeaseLostError,
+  type Ledger,
+  type Mailboxes,
+} from "./types.js";
+
+/** A worker is evicted only after a far longer silence than this. */
+const TRUSTED_MS = 1000;
 
 type Hold = { key: string; epoch: number };
 
@@ -49,7 +60,10 @@ const updateProfile = query((db, { key, profile }: { key: string; profile: strin
 export const lockAgent = (key: string): Steps<void> => lock(`agent ${key}`);
 
 export class StoredLease<Event extends { type: string }> implements Lease<Event> {
+  readonly mail: Mailboxes;
   private readonly hold: Hold;
+  /** By the wall clock, which goes on while a machine is suspended. */
+  private seenAt = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -58,6 +72,7 @@ export class StoredLease<Event extends { type: string }> implements Lease<Event>
     readonly movedFrom?: string,
   ) {
     this.hold = { key: keyOf(username), epoch };
+    this.mail = createMailboxes(engine, () => this.fence());
   }
 
   commit(change: Change<Event>): Promise<Entry<Event>[]> {
@@ -65,7 +80,22 @@ export class StoredLease<Event extends { type: string }> implements Lease<Event>
   }
 
   ledger(account: string): Ledger {
-    return new StoredLedger(this.engine, account, { username: this.username, fence: () => this.fence() });
+    const spender = { username: this.username, fence: () => this.fence(), confirm: () => this.confirm() };
+    return new StoredLedger(this.engine, account, spender);
+  }
+
+  async confirm(): Promise<void> {
+    // A second look covers a freeze during the first. More would never end on a slow database.
+    for (let looks = 0; looks < 2 && Math.abs(Date.now() - this.seenAt) > TRUSTED_MS; looks++) {
+      await this.engine.read(() => this.look());
+    }
+  }
+
+  onLost(listener: () => void): () => void {
+    const { engine, username } = this;
+    return engine.watch({ kind: "inbox", agent: username }, () => {
+      engine.read(() => this.look()).catch((error: unknown) => error instanceof LeaseLostError && listener());
+    });
   }
 
   release(): Promise<void> {
@@ -80,9 +110,11 @@ export class StoredLease<Event extends { type: string }> implements Lease<Event>
 
   private *apply({ events = [], status, profile, deliveredMail, obeyedOrders }: Change<Event>): Steps<Entry<Event>[]> {
     const { key, epoch } = this.hold;
+    const asked = Date.now();
     const time = this.engine.now();
     const [agent] = yield* advance({ ...status, key, epoch, count: events.length, now: time });
     if (!agent) throw this.lost();
+    this.seenAt = asked;
     const first = agent.head - events.length + 1;
     const entries = events.map((event, index) => ({ agent: this.username, seq: first + index, time, event }));
     yield* append(entries);
@@ -97,10 +129,17 @@ export class StoredLease<Event extends { type: string }> implements Lease<Event>
 
   private *fence(): Steps<void> {
     yield* lockAgent(this.hold.key);
+    yield* this.look();
+  }
+
+  private *look(): Steps<void> {
+    const asked = Date.now();
     if (!(yield* selectHeld(this.hold)).length) throw this.lost();
+    this.seenAt = asked;
   }
 
   private lost(): LeaseLostError {
+    this.seenAt = 0;
     return new LeaseLostError(
       `This process no longer holds ${this.username}. See \`naisys status\` for where it runs.`,
     );

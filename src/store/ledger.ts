@@ -14,6 +14,7 @@ export interface Spender {
   username: string;
   /** Throws if the lease is lost, and otherwise keeps it until the transaction ends. */
   fence(): Steps<void>;
+  confirm(): Promise<void>;
 }
 
 export class StoredLedger implements Ledger {
@@ -31,7 +32,10 @@ export class StoredLedger implements Ledger {
 
   async reserve(request: ReservationRequest): Promise<ReservationAnswer> {
     const holder = await this.engine.holder();
-    return this.engine.write(() => this.decide(request, holder));
+    const answer = await this.engine.write(() => this.decide(request, holder));
+    // This process may have been frozen, and replaced, while the answer was on its way.
+    await this.spender?.confirm();
+    return answer;
   }
 
   settle(id: number, settlement: Settlement): Promise<void> {

@@ -87,10 +87,12 @@ export function* markDelivered(owner: string, ids: number[]): Steps<void> {
   for (const mail of ids) yield* updateRead({ owner, mail });
 }
 
-export function createMailboxes(engine: Engine): Mailboxes {
+/** `fence` begins each write, for a sender that may lose its lease. */
+export function createMailboxes(engine: Engine, fence?: () => Steps<void>): Mailboxes {
   return {
     send: ({ from, to, subject, body, thread = null }) =>
       engine.write(function* () {
+        if (fence) yield* fence();
         const recipients = JSON.stringify(to);
         const row = { thread, time: engine.now(), sender: from, recipients, subject, body };
         const [{ id }] = (yield* insertMail({ ...row, folded: fold(`${subject}\n${body}`) })) as [{ id: number }];
@@ -108,7 +110,11 @@ export function createMailboxes(engine: Engine): Mailboxes {
     undelivered: async (recipient, limit) =>
       (await engine.read(() => selectUnread({ owner: keyOf(recipient), limit }))).map(toMail),
 
-    markDelivered: (recipient, ids) => engine.write(() => markDelivered(keyOf(recipient), ids)),
+    markDelivered: (recipient, ids) =>
+      engine.write(function* () {
+        if (fence) yield* fence();
+        yield* markDelivered(keyOf(recipient), ids);
+      }),
 
     find: (wanted) =>
       engine.read(function* () {

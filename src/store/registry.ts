@@ -50,6 +50,18 @@ const upsertProfile = query((db, { key, profile }: { key: string; profile: strin
 
 const deleteProfile = query((db, { key }: { key: string }) => db.deleteFrom("profiles").where("agent", "=", key));
 
+const selectHeldBy = query((db, { holder }: { holder: number }) =>
+  db.selectFrom("agents").innerJoin("profiles", "agent", "key").select(["key", "profile"]).where("holder", "=", holder),
+);
+
+const dropHold = query((db, { key, holder }: { key: string; holder: number }) =>
+  db
+    .updateTable("agents")
+    .set((eb) => ({ holder: null, epoch: eb("epoch", "+", 1) }))
+    .where("key", "=", key)
+    .where("holder", "=", holder),
+);
+
 const takeHold = query((db, { key, holder, host, pid, now }: Place & { key: string; now: number }) =>
   db
     .updateTable("agents")
@@ -74,6 +86,21 @@ function* locate(key: string): Steps<Partial<Place> & { running: boolean }> {
   yield* lockAgent(key);
   const places = yield* selectPlace({ key });
   return { ...places[0], running: (yield* living(places)).size > 0 };
+}
+
+/** Takes an agent and all its descendants from a holder that may still live, and wakes it to that. */
+function* evict(top: string, holder: number): Steps<void> {
+  const held = (yield* selectHeldBy({ holder })).map(({ key, profile }) => ({
+    key,
+    lead: keyOf((JSON.parse(profile) as AgentProfile).lead ?? ""),
+  }));
+  const family = new Set([top]);
+  for (const key of family) {
+    yield* lockAgent(key);
+    yield* dropHold({ key, holder });
+    yield* announce({ kind: "inbox", agent: key });
+    for (const child of held) if (child.lead === key) family.add(child.key);
+  }
 }
 
 function* enrol(profile: AgentProfile, now: number): Steps<void> {
@@ -108,19 +135,21 @@ export function createRegistry<Event extends { type: string }>(engine: Engine): 
       const key = keyOf(username);
       const here = { holder: await engine.holder(), host: hostname(), pid: process.pid };
       return engine.write(function* () {
-        const { running, host, pid } = yield* locate(key);
+        const { running, holder, host, pid } = yield* locate(key);
         if (running && !takeOver) {
           throw new UsageError(
             `${username} is already running (process ${pid} on ${host}). End it with \`naisys stop ${username}\`.`,
           );
         }
+        if (takeOver && holder) yield* evict(key, holder);
         const now = engine.now();
         yield* enrol(profile, now);
         const [{ epoch }] = (yield* takeHold({ key, ...here, now })) as [{ epoch: number }];
         yield* writeOff(yield* selectOpenOfLease({ lease: key }), now);
         yield* deleteStops({ agent: key });
         yield* announce({ kind: "journal" });
-        return new StoredLease<Event>(engine, username, epoch, host && host !== here.host ? host : undefined);
+        const moved = host !== here.host || (takeOver && pid !== here.pid);
+        return new StoredLease<Event>(engine, username, epoch, (moved && host) || undefined);
       }, key);
     },
   };

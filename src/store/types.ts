@@ -55,7 +55,8 @@ export interface Registry<Event> {
   remove(username: string): Promise<void>;
   /**
    * Registers the agent and becomes its one holder, or throws a `UsageError` that says `already running`.
-   * A dead holder blocks nobody, and its open reservations become unknown. `takeOver` evicts even a live one.
+   * A dead holder blocks nobody, and its open reservations become unknown. `takeOver` evicts even a live one,
+   * also from the agent's subagents.
    */
   acquire(profile: AgentProfile, options?: { takeOver?: boolean }): Promise<Lease<Event>>;
 }
@@ -72,10 +73,15 @@ export interface Change<Event> {
   obeyedOrders?: number[];
 }
 
-/** The right to act as one agent. Once it is lost, `commit` and `reserve` throw `LeaseLostError`. */
+/** The right to act as one agent. Once it is lost, whatever writes or spends through it throws `LeaseLostError`. */
 export interface Lease<Event> {
-  /** Where it ran before, if on another host. */
+  /** The host where it ran before, if that was another one or, with `takeOver`, another process. */
   readonly movedFrom?: string;
+  readonly mail: Mailboxes;
+  /** For just before an action outside the database. It asks only if the hold was last seen over a second ago. */
+  confirm(): Promise<void>;
+  /** Calls `listener` if another process evicts this one. Gives a way to stop listening. */
+  onLost(listener: () => void): () => void;
   /** One transaction. Commits are applied in the order of the calls. */
   commit(change: Change<Event>): Promise<Entry<Event>[]>;
   /** This agent's way to spend from `account`, which is the name of its top agent. */
@@ -218,25 +224,43 @@ export interface Control {
   pending(agent: string): Promise<(Order & { id: number })[]>;
 }
 
+/** What has become of one version of a deployment. */
+export interface Course {
+  /** Its job is to start anew, though it could be resumed. */
+  fresh?: boolean;
+  /** The length of its journal when a worker first took this version. */
+  startSeq?: number;
+  /** How it ended, if it is not to run again. */
+  ending?: string;
+  /** Runs that failed in a row, and when the next may start. */
+  failures?: number;
+  retryAt?: number;
+  /** Why it is not running, for people. */
+  trouble?: string;
+}
+
 export interface Deployment {
   name: string;
-  /** The agent file's text, with its variables unresolved. */
+  /** All that a worker needs to run it. It holds no secret. */
   definition: string;
-  /** The folder that the file was in. */
-  directory: string;
   /** Labels of the workers that may run it; empty for any. */
   hosts: string[];
   wanted: "running" | "stopped";
   /** Counts from 1, and rises with each `put`. */
   version: number;
+  course: Course;
 }
+
+export type DeploymentSummary = Omit<Deployment, "definition">;
 
 /** Agents that workers are to run. */
 export interface Deployments {
-  /** Adds or replaces it. It is wanted running, unless `wanted` says otherwise. */
-  put(deployment: Omit<Deployment, "wanted" | "version"> & Partial<Pick<Deployment, "wanted">>): Promise<Deployment>;
+  /** Adds or replaces them, all or none. They are then wanted running. */
+  put(deployments: Omit<Deployment, "wanted" | "version">[]): Promise<void>;
   get(name: string): Promise<Deployment | undefined>;
-  list(): Promise<Deployment[]>;
-  /** Resolves to nothing if there is no such deployment. */
-  setWanted(name: string, wanted: Deployment["wanted"]): Promise<Deployment | undefined>;
+  list(): Promise<DeploymentSummary[]>;
+  /** Does nothing if there is no such deployment. */
+  stop(name: string): Promise<void>;
+  /** Changes its course, unless a later version has replaced it. `change` may be called more than once. */
+  note(deployment: Pick<Deployment, "name" | "version">, change: (course: Course) => Course): Promise<void>;
 }

@@ -20,7 +20,7 @@ export async function talkTo(store: AgentStore, masker: Masker, name: string, te
 /** Asks its holder to stop it. A deployed agent stays stopped until it is deployed again. */
 export async function orderStop(store: AgentStore, name: string): Promise<AgentRecord> {
   const { username } = await findAgent(store, name);
-  await store.deployments.setWanted(username, "stopped");
+  await store.deployments.stop(username);
   const agent = await findAgent(store, username);
   if (agent.holder) await store.control.send(username, { kind: "stop" });
   return agent;

@@ -141,12 +141,43 @@ onBothDatabases((newWorld) => {
 
   test("deployments are versioned, and stay stopped until they are put again", async () => {
     const { deployments } = await (await newWorld()).open();
-    const first = { name: "Web", definition: `key: \${env.KEY}${AWKWARD}`, directory: "/srv", hosts: ["gpu"] };
-    expect(await deployments.put(first)).toEqual({ ...first, wanted: "running", version: 1 });
-    await deployments.setWanted("WEB", "stopped");
-    expect(await deployments.get("web")).toEqual({ ...first, wanted: "stopped", version: 1 });
-    await deployments.put({ ...first, hosts: [] });
+    const first = { name: "Web", hosts: ["gpu"], course: { fresh: true } };
+    const definition = `key: \${env.KEY}${AWKWARD}`;
+    await deployments.put([{ ...first, definition }]);
+    await deployments.stop("WEB");
+    await deployments.stop("nobody");
+    await deployments.note({ name: "web", version: 1 }, (course) => ({ ...course, trouble: AWKWARD }));
+    const course = { fresh: true, trouble: AWKWARD };
+    expect(await deployments.get("web")).toEqual({ ...first, definition, course, wanted: "stopped", version: 1 });
+    await deployments.put([{ ...first, definition, hosts: [] }]);
+    await deployments.note({ name: "web", version: 1 }, () => ({ ending: "too late" }));
     expect(await deployments.list()).toEqual([{ ...first, hosts: [], wanted: "running", version: 2 }]);
-    expect(await deployments.setWanted("nobody", "stopped")).toBeUndefined();
+  });
+
+  test("a lead that is taken over takes its descendants along, and their old holder hears of it and can do nothing", async () => {
+    const world = await newWorld();
+    const [old, next] = [await world.open(), await world.open()];
+    const profiles = [
+      profile("Al"),
+      profile("kid", { lead: "Al" }),
+      profile("grandkid", { lead: "kid" }),
+      profile("bob"),
+    ];
+    const [al, kid, grandkid, bob] = await Promise.all(profiles.map((one) => old.agents.acquire(one)));
+    const lost = new Set();
+    for (const lease of [al, kid, grandkid, bob]) lease.onLost(() => lost.add(lease));
+    const { id } = await bob.mail.send({ from: "bob", to: ["kid"], subject: "s", body: "b" });
+
+    await next.agents.acquire(profile("al"), { takeOver: true });
+    await until(() => lost.size === 3, "three losses heard");
+    for (const lease of [al, kid, grandkid]) {
+      await expect(lease.confirm()).rejects.toThrow(LeaseLostError);
+      await expect(lease.mail.send({ from: "kid", to: ["bob"], subject: "s", body: "b" })).rejects.toThrow(
+        LeaseLostError,
+      );
+      await expect(lease.mail.markDelivered("kid", [id])).rejects.toThrow(LeaseLostError);
+    }
+    await bob.confirm();
+    expect(await next.mail.find({ limit: 9 })).toMatchObject([{ id, unreadBy: ["kid"] }]);
   });
 });

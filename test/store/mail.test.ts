@@ -73,7 +73,7 @@ onBothDatabases((newWorld) => {
       await action();
       await until(() => heard[name].mock.calls.length, `${name} woken`);
     };
-    const deploy = () => there.deployments.put({ name: "a", definition: "", directory: "", hosts: [] });
+    const deploy = () => there.deployments.put([{ name: "a", definition: "", hosts: [], course: {} }]);
     await hears("deployments", deploy);
     const lease = await there.agents.acquire(profile("bob"));
     heard.bob.mockClear();

@@ -165,7 +165,7 @@ test("a SQLite installation is copied whole, once its agents have stopped, and o
   await lease.ledger("Al").reserve(request(7));
   await old.mail.send(LETTER);
   await old.control.send("al", { kind: "talk", text: AWKWARD });
-  await old.deployments.put({ name: "al", definition: AWKWARD, directory: "/", hosts: ["x"] });
+  await old.deployments.put([{ name: "al", definition: AWKWARD, hosts: ["x"], course: {} }]);
   await expect(copy()).rejects.toThrow("Still running: Al");
   await old.close();
 
@@ -178,7 +178,7 @@ test("a SQLite installation is copied whole, once its agents have stopped, and o
       spending.spent("al", 3_600_000),
       mail.find({ words: ["\0"], limit: 9 }),
       control.pending("al"),
-      deployments.list(),
+      deployments.get("al"),
     ]);
   const copied = await target.open();
   expect(await everything(copied)).toEqual(await everything(await source.open()));

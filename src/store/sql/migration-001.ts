@@ -100,14 +100,15 @@ create index mailboxes_unread on mailboxes (owner, unread, mail) where unread = 
 create table orders (id ${generatedId}, agent text not null, kind text not null, content text not null);
 create index orders_by_agent on orders (agent, id);
 
+-- "hosts" and "course" are JSON. Workers add the tables of pg-boss, which places these on them.
 create table deployments (
   key text primary key,
   name text not null,
   definition text not null,
-  directory text not null,
   hosts text not null,
   wanted text not null,
-  version bigint not null
+  version bigint not null,
+  course text not null
 );
 
 -- The last transaction of each writer, by which one that lost its connection learns whether it committed.

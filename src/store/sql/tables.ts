@@ -64,9 +64,9 @@ export interface Tables {
     key: string;
     name: string;
     definition: string;
-    directory: string;
     hosts: string;
     wanted: "running" | "stopped";
     version: number;
+    course: string;
   };
 }
