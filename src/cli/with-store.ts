@@ -7,8 +7,8 @@ import { cliEnvironment } from "./environment.js";
 /** Opens the store for one command, and prints the text that the command gives. */
 export async function withStore(
   command: (store: AgentStore, environment: Environment) => Promise<string | void>,
+  environment: Environment = cliEnvironment(),
 ): Promise<void> {
-  const environment = cliEnvironment();
   const store = await openAgentStore(environment, (text) => process.stderr.write(`naisys: ${printable(text)}\n`));
   try {
     const text = await command(store, environment);

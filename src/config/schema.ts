@@ -157,6 +157,14 @@ export const agentSchema = z.object({
 });
 
 export const AGENT_KEYS = Object.keys(agentSchema.shape);
+export const MODEL_KEYS = [
+  "shellModel",
+  "dreamModel",
+  "webModel",
+  "guardModel",
+  "fallbackModel",
+  "imageModel",
+] as const;
 
 /** What an agent file holds, as an object. Any other key is a custom variable. */
 export type AgentInput = z.input<typeof agentSchema> & Record<string, unknown>;

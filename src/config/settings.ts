@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { oneLine } from "../base/text.js";
 import { resolvePath } from "./files.js";
 import { checkMcpEndpoints } from "./mcp-endpoints.js";
-import { dotted, type Report, valueAt } from "./places.js";
+import { dotted, type Path, type Report, valueAt } from "./places.js";
 import { AGENT_KEYS, agentSchema, USUAL_OUTPUT_TOKENS } from "./schema.js";
 import { findStrayKeys } from "./stray-keys.js";
 import { tidy, withProperKeys } from "./tidy.js";
@@ -50,13 +50,13 @@ export function resolveSettings(written: Record<string, unknown>, context: Conte
   checkMcpEndpoints(tidied, expander, environment, report);
 
   const { data, error } = z.safeParse(agentSchema, tidied);
-  const awaited = new Set<unknown>();
+  const awaited: Path[] = [];
   for (const issue of error?.issues ?? []) {
     const value = valueAt(tidied, issue.path);
-    if (leavesUnresolved && issue.path[0] !== "username" && awaits(issue, value)) awaited.add(issue.path[0]);
+    if (leavesUnresolved && issue.path[0] !== "username" && awaits(issue, value)) awaited.push(issue.path);
     else if (!faulty.has(dotted(issue.path))) reportIssue(issue, value, environment, report);
   }
-  const parsed = awaited.size ? withStandIns(tidied as object, awaited) : data;
+  const parsed = awaited.length ? withStandIns(tidied, awaited) : data;
   return parsed && complete(parsed, context);
 }
 
@@ -64,10 +64,16 @@ export function resolveSettings(written: Record<string, unknown>, context: Conte
 const awaits = ({ code }: z.core.$ZodIssue, value: unknown): boolean =>
   isUnresolved(code === "invalid_union" ? JSON.stringify(value) : value);
 
-/** The settings with defaults in place of the `awaited` keys, and next to nothing as an awaited limit. */
-function withStandIns(values: object, awaited: Set<unknown>): Parsed | undefined {
-  const known = Object.fromEntries(Object.entries(values).filter(([key]) => !awaited.has(key)));
-  return z.safeParse(agentSchema, { spendLimitDollars: 1e-9, ...known }).data;
+/** The settings with a default in place of each `awaited` value, or a stand-in where there is none. */
+function withStandIns(values: unknown, awaited: Path[]): Parsed | undefined {
+  const standIns = { spendLimitDollars: 1e-9, input: 0, output: 0 };
+  for (const path of awaited) {
+    const key = path.slice(-1);
+    const standIn =
+      key[0] === "url" ? `https://${String(valueAt(values, path)).replace(/\s/g, "")}` : valueAt(standIns, key);
+    Reflect.set(valueAt(values, path.slice(0, -1)) as object, dotted(key), standIn);
+  }
+  return z.safeParse(agentSchema, values).data;
 }
 
 function reportIssue(issue: z.core.$ZodIssue, value: unknown, environment: Environment, report: Report): void {

@@ -1,10 +1,10 @@
 import { toSpendLimit } from "../agent/budget.js";
 import type { AgentStore } from "../agent/events.js";
-import { stateOf } from "../agent/state.js";
 import { toDollars } from "../base/money.js";
 import type { AgentRecord } from "../store/types.js";
+import { type Standing, standingOf } from "./deployment.js";
 
-export interface AgentOverview extends AgentRecord {
+export interface AgentOverview extends AgentRecord, Standing {
   /** 0 for a top agent, 1 for its subagents, and so on. */
   depth: number;
   /** For a top agent, what counts against its limit; for a subagent, its own part. */
@@ -13,7 +13,12 @@ export interface AgentOverview extends AgentRecord {
 
 /** Every agent as it stands, each followed by its subagents. */
 export async function overview(store: AgentStore): Promise<AgentOverview[]> {
-  const [agents, spending] = await Promise.all([store.agents.list(), store.spending.report()]);
+  const [agents, spending, deployments] = await Promise.all([
+    store.agents.list(),
+    store.spending.report(),
+    store.deployments.list(),
+  ]);
+  const deployed = new Map(deployments.map((deployment) => [deployment.name.toLowerCase(), deployment]));
   const ownSpend = new Map<string, number>();
   for (const { agent, amount } of spending) ownSpend.set(agent, (ownSpend.get(agent) ?? 0) + amount);
   const childrenOf = new Map<string | undefined, AgentRecord[]>();
@@ -29,7 +34,8 @@ export async function overview(store: AgentStore): Promise<AgentOverview[]> {
       const spent = lead
         ? (ownSpend.get(username) ?? 0)
         : await store.spending.spent(username, toSpendLimit(agent).windowMs);
-      rows.push({ ...agent, state: stateOf(agent), depth, spentDollars: toDollars(spent) });
+      const standing = standingOf(agent, deployed.get(username.toLowerCase()));
+      rows.push({ ...agent, ...standing, depth, spentDollars: toDollars(spent) });
       await add(username.toLowerCase(), depth + 1);
     }
   };

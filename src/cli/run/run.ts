@@ -1,11 +1,11 @@
-import { text as readText } from "node:stream/consumers";
 import type { EndStatus } from "../../agent/events.js";
-import { EXIT_CODES, NaisysError, UsageError } from "../../base/errors.js";
+import { EXIT_CODES, NaisysError } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
 import { paletteFor } from "../../report/palette.js";
 import { isFolder, runTarget } from "../../team/run-target.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
+import { readTask } from "../task.js";
 import type { RunFlags } from "./define.js";
 import { printJson, progressPrinter } from "./progress.js";
 
@@ -21,9 +21,7 @@ const EXIT_CODE_OF: Record<Exclude<EndStatus, "stopped">, number> = {
 /** `naisys run`. */
 export async function run(target: string, flags: RunFlags): Promise<void> {
   const environment = cliEnvironment();
-  const task = flags.task === "-" ? await readText(process.stdin) : flags.task;
-  if (task?.trim() === "")
-    throw new UsageError("The task is empty. Give --task some text, or pipe it in with --task -.");
+  const task = await readTask(flags.task);
   const termination = catchTermination();
   const paint = paletteFor(process.stderr);
 

@@ -1,10 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { MODEL_KEYS } from "../../config/schema.js";
 import type { Context } from "../../config/settings.js";
 import type { AgentSettings } from "../../config/types.js";
 import { checkModel } from "../../model/resolve.js";
-
-const MODEL_KEYS = ["shellModel", "dreamModel", "webModel", "guardModel", "fallbackModel", "imageModel"] as const;
 
 /** What a well-formed agent still needs in order to run: models, keys, programs and folders. It starts nothing. */
 export function checkReadiness(settings: AgentSettings, { directory, environment, report, warn }: Context): void {

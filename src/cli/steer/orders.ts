@@ -15,11 +15,12 @@ export function talk(name: string, text: string): Promise<void> {
 export function stop(name: string): Promise<void> {
   return withStore(async (store) => {
     const { username, holder } = await orderStop(store, name);
-    if (!holder) return `${username} is not running.`;
+    const lasting = (await store.deployments.get(username)) ? " Workers leave it so until it is deployed again." : "";
+    if (!holder) return `${username} is not running.${lasting}`;
     const stopped = await within(STOP_SECONDS * 1000, undefined, async (signal) => {
       while ((await store.agents.get(username))?.holder) await sleep(50, signal);
     });
-    if (stopped) return `${username} has stopped.`;
+    if (stopped) return `${username} has stopped.${lasting}`;
     throw new NaisysError(
       `${username} has not stopped after ${STOP_SECONDS} s. It is process ${holder.pid} on ${holder.host}.`,
     );

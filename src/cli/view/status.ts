@@ -17,6 +17,8 @@ export function status({ json }: { json?: boolean }): Promise<void> {
       oneLine(agent.task ?? "", 32),
       oneLine(agent.lastCommand, 48),
     ]);
-    return table([["agent", "state", "runs on", "tokens", "spent", "task", "last command"], ...rows]);
+    const notes = agents.flatMap(({ username, note }) => (note ? `${username}: ${oneLine(note, 600)}` : []));
+    const heads = ["agent", "state", "runs on", "tokens", "spent", "task", "last command"];
+    return [table([heads, ...rows]), notes.join("\n")].filter(Boolean).join("\n\n");
   });
 }

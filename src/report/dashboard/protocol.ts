@@ -8,6 +8,9 @@ export interface AgentView {
   depth: number;
   state: string;
   running: boolean;
+  /** For a deployed agent: whether workers are to run it, and why none does. */
+  wanted?: boolean;
+  note?: string;
   /** Where it runs, or last ran. */
   host?: string;
   lastCommand: string;

@@ -8,7 +8,12 @@ import type { Topic } from "../../store/types.js";
 import { type AgentOverview, overview } from "../status.js";
 import type { AgentView, Snapshot } from "./protocol.js";
 
-const TOPICS: Topic[] = [{ kind: "journal" }, { kind: "ledger" }, { kind: "inbox", agent: "admin" }];
+const TOPICS: Topic[] = [
+  { kind: "journal" },
+  { kind: "ledger" },
+  { kind: "deployments" },
+  { kind: "inbox", agent: "admin" },
+];
 /** Nothing announces a killed runner, a spend window moving on, or mail to an agent that is not running. */
 const RECHECK_MS = 5000;
 const LEAST_REST_MS = 150;
@@ -95,6 +100,8 @@ function toView(agent: AgentOverview, head: number): AgentView {
     depth,
     state,
     running: agent.holder !== undefined,
+    wanted: agent.wanted,
+    note: agent.note && printable(agent.note),
     host: agent.lastHost,
     lastCommand: printable(agent.lastCommand),
     tokens,

@@ -80,13 +80,13 @@ export class AgentPane {
 }
 
 function drawHeader(agent: AgentView): void {
-  const { username, title, lead, host, running, task, state, lastCommand } = agent;
-  const facts = [title, lead && `works for ${lead}`, host && `${running ? "on" : "last on"} ${host}`, task];
+  const { username, title, lead, host, running, wanted, note, task, state, lastCommand } = agent;
+  const facts = [title, lead && `works for ${lead}`, host && `${running ? "on" : "last on"} ${host}`, note, task];
   const about = make("p", "about", facts.filter(Boolean).join(" · "));
   about.title = about.textContent;
   byId("profile").replaceChildren(make("div", "head", make("h2", "", username), stateBadge(agent)), about);
   byId("gauges").replaceChildren(...gauges(agent));
-  byId("stop").hidden = !running;
+  byId("stop").hidden = !running && !wanted;
   const doing = state === "running" ? [make("code", "", lastCommand)] : [];
   byId("activity").replaceChildren(...(running ? [stateBadge(agent), ...doing] : []));
 }

@@ -14,8 +14,9 @@ const ENDINGS: Record<string, string> = {
 };
 const NEARLY_FULL = 0.85;
 
-export function stateBadge({ state, running }: AgentView): HTMLElement {
-  const tone = ENDINGS[state] ?? (!running || state === "stopped" ? "off" : RESTING.test(state) ? "waiting" : "busy");
+export function stateBadge({ state, running, wanted }: AgentView): HTMLElement {
+  const tone =
+    ENDINGS[state] ?? (!(running || wanted) || state === "stopped" ? "off" : RESTING.test(state) ? "waiting" : "busy");
   return make("span", `state ${tone}`, state.replace("-", " "));
 }
 
