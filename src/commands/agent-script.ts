@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { isAbsolute } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import type { AgentServices } from "../agent/builtin.js";
 import { homeFolder } from "../agent/workplace.js";
@@ -21,6 +22,13 @@ export function launchAsAgent(agent: AgentServices, program: string, args: strin
     cwd,
     env: agentVariables(agent.shellVariables, home),
   };
+}
+
+/** A path that the agent wrote in the folder `cwd`. Not normalised: after a symlink, only the system knows where `..` leads. */
+export function absolutePath({ settings, environment }: AgentServices, path: string, cwd: string): string {
+  // bash leaves a quoted ~ alone.
+  if (path.startsWith("~/")) return homeFolder(settings.username, environment) + path.slice(1);
+  return isAbsolute(path) ? path : `${cwd}/${path.replace(/^\.\//, "")}`;
 }
 
 interface ScriptRun {

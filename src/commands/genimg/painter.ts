@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { extname, isAbsolute } from "node:path";
+import { extname } from "node:path";
 import type { AgentServices } from "../../agent/builtin.js";
-import { homeFolder } from "../../agent/workplace.js";
 import { formatDollars, toDollars } from "../../base/money.js";
 import { resolveImageModel } from "../../model/resolve.js";
 import type { ImageModel, ImageRequest } from "../../model/types.js";
 import type { BuiltinCall } from "../../shell/types.js";
-import { runAsAgent } from "../agent-script.js";
+import { absolutePath, runAsAgent } from "../agent-script.js";
 import IMAGE_FILE from "./image-file.sh";
 
 const FORMATS: Record<string, ImageRequest["format"]> = {
@@ -39,7 +38,7 @@ export class Painter {
       onNotice: (text) => this.notices.push(text),
     }));
 
-    const path = this.absolute(written, cwd);
+    const path = absolutePath(agent, written, cwd);
     const draft = `.genimg-${randomUUID()}`;
     const step = (name: string, input?: Buffer): Promise<Buffer> =>
       runAsAgent(agent, IMAGE_FILE, { args: [name, path, draft], input });
@@ -50,13 +49,5 @@ export class Painter {
     );
     await step("save", image);
     return [...this.notices.splice(0), `Saved ${path} (${formatDollars(toDollars(cost))})`].join("\n");
-  }
-
-  /** Not normalised: after a symlink, only the system knows where `..` leads. */
-  private absolute(path: string, cwd: string): string {
-    const { settings, environment } = this.agent;
-    // bash leaves a quoted ~ alone.
-    if (path.startsWith("~/")) return homeFolder(settings.username, environment) + path.slice(1);
-    return isAbsolute(path) ? path : `${cwd}/${path.replace(/^\.\//, "")}`;
   }
 }

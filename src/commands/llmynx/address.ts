@@ -1,14 +1,25 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { AgentServices } from "../../agent/builtin.js";
+import { absolutePath, runAsAgent } from "../agent-script.js";
 
 const DEFAULT_SEARCH_URL = "https://html.duckduckgo.com/html/?q=%s";
 /** Starts as a path does, names a page with no host before it, or starts with a word that cannot be a host. */
-const PATH = /^[./]|^[^/:]+\.(html?|txt|json)([?#]|$)|^(?!localhost\b)[\w-]+\//i;
+const PATH = /^[./]|^[^/:]+\.(html?|txt|json|md)([?#]|$)|^(?!localhost\b)[\w-]+(\/|$)/i;
 const HOST_AND_PORT = /^[\w.-]+:\d+([/?#]|$)/;
 /** Servers at such addresses seldom have a certificate. */
 const PLAIN_HTTP = /^(localhost\b|[\d.]+([:/?#]|$)|\[|[\w.-]+:(?!443\b)\d)/i;
 
-/** The URL that someone means by typing `address` in the folder `cwd`. */
+/** The URL that the agent means by `address`. `setup.py` and `main.rs` are names of hosts too, but a file comes first. */
+export async function locate(agent: AgentServices, address: string, cwd: string): Promise<URL> {
+  const path = absolutePath(agent, address, cwd);
+  if (address.startsWith("~/")) return parseAddress(path, cwd);
+  const isFile =
+    !address.includes(":") && (await runAsAgent(agent, '[ ! -f "$1" ] || echo yes', { args: [path] })).length > 0;
+  return isFile ? pathToFileURL(path) : parseAddress(address, cwd);
+}
+
+/** The URL that `address` looks like, when typed in the folder `cwd`. */
 export function parseAddress(address: string, cwd: string): URL {
   if (PATH.test(address)) {
     const [, path = "", fragment = ""] = /^([^#]*)(.*)$/s.exec(address) ?? [];

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.js";
 import { oneLine, printable } from "../../base/text.js";
 import { estimateTokens, takeTokens } from "../../base/tokens.js";
 import type { BuiltinCall } from "../../shell/types.js";
-import { parseAddress, searchAddress } from "./address.js";
+import { locate, searchAddress } from "./address.js";
 import { layOut } from "./layout.js";
 import { LinkBook } from "./link-book.js";
 import { listLinks } from "./list-links.js";
@@ -19,7 +19,7 @@ const FOOTER_TOKENS = 35;
 const URL_WIDTH = 200;
 const REASON_WIDTH = 160;
 const USAGE =
-  "Usage: llmynx open <url> | follow <n> | search <words> | links <url> [page] | more [line] | find <words>";
+  "Usage: llmynx open <url> | follow <n> | search <words> | links [url] [page] | more [line] | find <words>";
 
 interface Page extends LoadedPage {
   /** The session's number for each of `links`. */
@@ -46,13 +46,13 @@ export class Browser {
   private async answer({ args: [action, ...rest], cwd, signal }: BuiltinCall): Promise<string> {
     const [first = "", second] = rest;
     const words = rest.join(" ").split(/\s+/).filter(Boolean);
-    if (action === "open" && first && rest.length === 1) return this.open(parseAddress(first, cwd), signal);
+    if (action === "open" && first && rest.length === 1) return this.open(await locate(this.agent, first, cwd), signal);
     if (action === "follow" && rest.length === 1) return this.open(new URL(this.book.urlOf(numberIn(first))), signal);
     if (action === "search" && words.length > 0) {
       return this.open(searchAddress(words.join(" "), this.agent.environment.variables.SEARCH_URL), signal, true);
     }
     if (action === "links" && rest.length <= 2) {
-      const page = await this.load(first ? parseAddress(first, cwd) : this.opened().url, signal);
+      const page = await this.load(first ? await locate(this.agent, first, cwd) : this.opened().url, signal);
       return listLinks(page, numberIn(second ?? "1"), this.room());
     }
     if (action === "more" && rest.length <= 1) {

@@ -6,7 +6,10 @@ export const llmynx: BuiltinFactory = (agent) => {
   let browser: Promise<Browser> | undefined;
   return {
     name: "llmynx",
-    summary: "llmynx open <url> | follow <n> | search <words>: web browser",
+    summary:
+      agent.sandbox?.network === false
+        ? "llmynx open <file> | follow <n>: read HTML files"
+        : "llmynx open <url> | follow <n> | search <words>: web browser",
     help: HELP,
     async run(call) {
       browser ??= import("./browser.js").then(({ Browser }) => new Browser(agent));

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { unescape } from "node:querystring";
 import { pipeline, type Readable } from "node:stream";
-import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 
 const REDIRECTS_MAX = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -53,6 +53,10 @@ function request(url: string, headers: Record<string, string>, signal: AbortSign
 function decompressed(response: IncomingMessage): Readable {
   const coding = response.headers["content-encoding"] ?? "";
   if (!/gzip|deflate|br/i.test(coding)) return response;
+  // As in browsers, a body may be empty or lack its trailer.
+  const decoder = /br/i.test(coding)
+    ? createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })
+    : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
   // A failure reaches whoever reads the result.
-  return pipeline(response, /br/i.test(coding) ? createBrotliDecompress() : createUnzip(), () => {});
+  return pipeline(response, decoder, () => {});
 }

@@ -33,7 +33,7 @@ export function writeRows(section: Element, out: Writer, write: (element: Elemen
     for (const cell of cells) {
       for (; (coveredUntil[column] ?? 0) > row; column++) out.word("^ |");
       out.words(" ");
-      out.oneLine(() => write(cell), ";");
+      out.cell(() => write(cell));
       const width = Math.max(1, Math.min(span(cell, "colspan"), COLUMNS_MAX - column));
       out.word("|".repeat(width));
       for (const end = Math.min(column + width, COLUMNS_MAX); column < end; column++) {

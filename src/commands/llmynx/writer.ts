@@ -26,10 +26,11 @@ export class Writer {
   /** Set within `oneLine`: what parts its blocks, and `written` at its start. */
   private flat?: { separator: string; since: number };
   private separator = "";
+  private inCell = false;
 
   words(text: string): void {
     if (/^\s/.test(text)) this.space = true;
-    this.put(inline(text));
+    this.put(this.inCell ? inline(text).replaceAll("|", "\\|") : inline(text));
     if (/\s/.test(text.slice(-1))) this.space = true;
   }
 
@@ -98,6 +99,13 @@ export class Writer {
     content();
     this.separator = "";
     this.flat = flat;
+  }
+
+  /** Writes `content` as a table's cell, where a bar of its own must not pass for the cell's end. */
+  cell(content: () => void): void {
+    this.inCell = true;
+    this.oneLine(content, ";");
+    this.inCell = false;
   }
 
   text(): string {

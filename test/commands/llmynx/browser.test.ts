@@ -75,8 +75,17 @@ test.each([
   const { url } = await serve({
     "/": [301, "text/html", "", { location: Buffer.from("/é").toString("latin1") }],
     "/%C3%A9": [200, "text/html", compress("<p>Tea"), { "content-encoding": coding }],
+    "/empty": [204, "text/plain", "", { "content-encoding": coding }],
   });
-  expect(await (await command(llmynx)).run("open", url)).toBe(`<${url}/%C3%A9>\nTea\n`);
+  const { run } = await command(llmynx);
+  expect(await run("open", url)).toBe(`<${url}/%C3%A9>\nTea\n`);
+  expect(await run("open", `${url}/empty`)).toBe("HTTP 204 No Content\n");
+});
+
+test("a file is opened by its name, even one that does not look like a path", async () => {
+  const { run, scene } = await command(llmynx);
+  for (const name of ["my setup.py", "a #1.md"]) scene.write(`data/home/smith/${name}`, "Notes");
+  for (const typed of ["my setup.py", "~/my setup.py", "a #1.md"]) expect(await run("open", typed)).toBe("Notes\n");
 });
 
 test("a password in the address is sent to that site alone, and is not shown", async () => {

@@ -41,6 +41,7 @@ test.each([
   ["a fence in code", "<pre>```\nx</pre>", "````\n```\nx\n````"],
   ["code with a block for each line", "<pre><div>a</div><div>b\n</div><div>c</div></pre>", "```\na\nb\nc\n```"],
   ["unclosed cells", "<table><tr><th>k<th>v<tr><td><p>a<p>b<td></table>", "| k | v |\n| a; b | |"],
+  ["bars in cells", "<table><tr><td>a | b<td><code>c | d</code></table>e | f", "| a \\| b | `c | d` |\ne | f"],
   ["spanning cells", "<table><tr><td rowspan=2>a<td colspan=2>b<tr><td>c<td>d</table>", "| a | b ||\n| ^ | c | d |"],
   ["a layout table", "<table><tr><td><p>menu<td><h1>Title</h1>text</table>", "menu\n# Title\ntext"],
   [
@@ -96,6 +97,8 @@ test.each([
   ["HTTP://Site.test", "http://site.test/"],
   ["index.html#top", "file:///home/index.html#top"],
   ["www/a b.html", "file:///home/www/a%20b.html"],
+  ["Makefile", "file:///home/Makefile"],
+  ["localhost", "http://localhost/"],
   ["../x", "file:///x"],
 ])("%s means %s", (typed, url) => expect(parseAddress(typed, "/home").href).toBe(url));
 
