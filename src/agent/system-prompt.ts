@@ -1,4 +1,4 @@
-import { fill, oneLine } from "../base/text.js";
+import { fill } from "../base/text.js";
 import type { AgentSettings } from "../config/types.js";
 import type { ToolSpec } from "../model/types.js";
 import type { Builtin } from "./builtin.js";
@@ -10,7 +10,7 @@ export const SHELL_TOOL: ToolSpec = {
   parameters: { type: "object", properties: { command: { type: "string" } }, required: ["command"] },
 };
 
-const CHECK_WIDTH = 200;
+const CHECK_LENGTH_MAX = 200;
 
 const FORMATS = {
   tool: "Act through the shell tool; other text is only thinking aloud.",
@@ -18,7 +18,7 @@ const FORMATS = {
 };
 
 export function systemPrompt(
-  { agentPrompt, username, title, doneWhen }: AgentSettings,
+  { agentPrompt, username, title, doneWhen, sandbox }: AgentSettings,
   format: AgentSettings["commandFormat"],
   builtins: Builtin[],
   conventions: string,
@@ -28,8 +28,20 @@ export function systemPrompt(
     username,
     title,
     format: FORMATS[format],
+    sandbox: sandbox ? describeSandbox(sandbox) : "",
     commands: builtins.flatMap(({ summary, disabled }) => (disabled ? [] : summary)).join("\n"),
-    check: doneWhen ? `\n\ncompletetask runs this, and is refused if it fails: ${oneLine(doneWhen, CHECK_WIDTH)}` : "",
+    check: doneWhen ? describeCheck(doneWhen) : "",
     conventions: conventions && `\n\n${conventions}`,
   }).trim();
+}
+
+function describeSandbox({ network, writable }: Exclude<AgentSettings["sandbox"], false>): string {
+  const places = ["~", "your working folder", ...writable].join(", ");
+  return `\nYou are in a sandbox${network ? "" : " with no network"}. You can write in ${places} and a private /tmp.`;
+}
+
+/** A long one is left out, not cut: half of a secret would escape its mask. */
+function describeCheck(command: string): string {
+  const shown = command.length <= CHECK_LENGTH_MAX ? `: ${command}` : ".";
+  return `\n\ncompletetask runs a check, and is refused if it fails${shown}`;
 }

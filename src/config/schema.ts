@@ -148,7 +148,10 @@ export const agentSchema = z.object({
     z._default(variables, {}),
     "Variables to hand to the shell, such as `GITHUB_TOKEN: ${env.GITHUB_TOKEN}`.",
   ),
-  doneWhen: key(z.optional(text(COMMAND)), "A command that must exit 0 before `completetask` is accepted."),
+  doneWhen: key(
+    z.optional(text(COMMAND)),
+    "A command that must exit 0 before `completetask` is accepted. The model is told of it.",
+  ),
   mcpServers: key(
     z._default(z.record(z.string(), mcpServer, "servers by name, like `files: {command: npx, args: [...]}`"), {}),
     "MCP servers by name, each `{command, args, env}` or `{url, headers}`.",
