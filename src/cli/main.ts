@@ -15,6 +15,7 @@ const EXIT_AFTER_SIGPIPE = 141;
 const program = new Command("naisys")
   .description("Lets a language model operate a real Linux shell, within a spend limit that cannot be passed.")
   .version(NAISYS_VERSION)
+  .showHelpAfterError("`naisys --help` lists the commands, and `naisys <command> --help` explains one.")
   .exitOverride();
 
 // Each `define.ts` holds only names and options, and imports its code when it runs, so that every start is quick.

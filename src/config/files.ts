@@ -1,5 +1,5 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../base/errors.js";
 
 const LARGEST_FILE_BYTES = 2 ** 20;
@@ -31,6 +31,8 @@ export function statOf(path: string): Stats | undefined {
 export function readConfigFile(file: string): string {
   const refusal = (fault: string): UsageError => new UsageError(`Cannot read ${file}: ${fault}.`);
   const stats = statOf(file);
+  const meant = !stats && [`${file}.yaml`, `${file}.yml`].find((name) => statOf(name));
+  if (meant) throw refusal(`it does not exist. Write the name in full: ${basename(meant)}`);
   if (stats && !stats.isFile() && !stats.isFIFO()) throw refusal("it is a folder or a device. Name a file");
   if (stats && stats.size > LARGEST_FILE_BYTES) throw refusal("it is over 1 MB. Move long texts to files of their own");
   try {

@@ -1,6 +1,6 @@
+import { likelyMeant, sameName } from "../base/spelling.js";
 import { dotted, isMapping, type Report, valueAt } from "./places.js";
 import { AGENT_KEYS } from "./schema.js";
-import { likelyMeant, sameName } from "../base/spelling.js";
 
 /** Left blank, these are more likely a slip of indentation than a wish for no protection. */
 const PROTECTIONS = ["sandbox", "commandProtection"];

@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
-import { dotted, isMapping, type Path, type Report } from "./places.js";
 import { sameName } from "../base/spelling.js";
+import { dotted, isMapping, type Path, type Report } from "./places.js";
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 

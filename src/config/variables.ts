@@ -1,5 +1,5 @@
-import { dotted, isMapping, type Path, type Report, valueAt } from "./places.js";
 import { likelyMeant, sameName } from "../base/spelling.js";
+import { dotted, isMapping, type Path, type Report, valueAt } from "./places.js";
 
 const VARIABLE = /\$\{(agent|env)\.([\p{L}\p{N}_.-]+)\}/gu;
 const MOST_CHARACTERS = 8_000_000;

@@ -1,7 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf } from "../base/errors.js";
-import type { Path } from "./places.js";
 import { folded } from "../base/spelling.js";
+import type { Path } from "./places.js";
 
 const MOST_ALIASES = 100;
 const REMEDIES: Record<string, string> = {

@@ -34,6 +34,7 @@ export function defineRunCommands(program: Command): void {
 
   withJobFlags(program.command("run"), "what to do, besides the agent's prompt; - reads standard input")
     .description("run unattended: progress goes to stderr, the result to stdout")
+    .showHelpAfterError('Usage: naisys run <agent.yaml or folder> [--task "what to do"]. --help lists the rest.')
     .argument("<agent>", "an agent file, or a folder of them")
     .option("--json", "print one event a line")
     .option("--max-turns <count>", "stop after this many model turns", wholeNumber)
