@@ -3,6 +3,7 @@ import { codeOf, NaisysError, UsageError } from "../base/errors.js";
 
 const LEAST_PANE = { columns: 50, rows: 11 };
 const PANES_MAX = 9;
+const JOB_OPTION = "@naisys-job";
 
 export interface Size {
   columns: number;
@@ -37,7 +38,11 @@ function tmux(...args: string[]): string {
   return output;
 }
 
-export const hasSession = (name: string): boolean => attempt(["has-session", "-t", `=${name}`]).ok;
+/** The `job` that a session was created with; nothing if there is no such session. */
+export function jobOfSession(name: string): string | undefined {
+  const { ok, output } = attempt(["show-options", "-v", "-t", `=${name}:`, JOB_OPTION]);
+  return ok ? output : undefined;
+}
 
 /** Evenly, over as few windows as keep each tile of tmux's layout usable. */
 export function spreadOverWindows<Item>(items: Item[], { columns, rows }: Size): Item[][] {
@@ -52,8 +57,8 @@ export function spreadOverWindows<Item>(items: Item[], { columns, rows }: Size):
   return Array.from({ length: windows }, (_, window) => items.slice(edge(window), edge(window + 1)));
 }
 
-/** Panes are named by their ids throughout, so the user's base indexes do not matter. */
-export function createSession(name: string, panes: Pane[], size: Size): void {
+/** Gives the number of its panes. They are named by their ids throughout, so the user's base indexes do not matter. */
+export function createSession(name: string, job: string, panes: Pane[], size: Size): number {
   const made = ["-d", "-P", "-F", "#{pane_id}"];
   for (const [window, tiles] of spreadOverWindows(panes, size).entries()) {
     let previous: string | undefined;
@@ -65,6 +70,7 @@ export function createSession(name: string, panes: Pane[], size: Size): void {
       const named = [...opener, "-n", tiles.length > 1 ? `${title}+${tiles.length - 1}` : title];
       const pane = tmux(...(previous ? ["split-window", "-t", previous] : named), ...made, "--", ...command);
       if (!previous) {
+        tmux("set-option", "-t", pane, JOB_OPTION, job);
         tmux("set-option", "-w", "-t", pane, "remain-on-exit", "failed");
         tmux("set-option", "-w", "-t", pane, "pane-border-status", "top");
         tmux("set-option", "-w", "-t", pane, "pane-border-format", " #{pane_title} ");
@@ -74,6 +80,7 @@ export function createSession(name: string, panes: Pane[], size: Size): void {
       previous = pane;
     }
   }
+  return panes.length;
 }
 
 /** Starts again those of `panes` whose agents failed, and gives their number. */
@@ -91,6 +98,8 @@ export function revivePanes(name: string, panes: Pane[]): number {
 
 /** Shows the session in this terminal, if it can. Outside tmux it returns when the person detaches. */
 export function showSession(name: string, insideTmux: boolean): boolean {
+  // When the agents have ended, someone who came from another session goes back to it.
+  attempt(["set-option", "-t", `=${name}:`, "detach-on-destroy", insideTmux ? "off" : "on"]);
   if (insideTmux) return attempt(["switch-client", "-t", `=${name}`]).ok;
   return (
     spawnSync("tmux", ["attach-session", "-t", `=${name}`], { stdio: ["inherit", "inherit", "ignore"] }).status === 0

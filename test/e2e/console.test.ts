@@ -4,21 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { needing } from "../support/programs.js";
 import { PRICED, Scene, until } from "../support/scene.js";
+import { open } from "./console-support.js";
 
 const test = needing("tmux");
-const AT_PROMPT = /debug@naisys:[^\n]*#\s*$/;
 
 function counting(more = {}) {
   let turn = 0;
   return () => ({ command: `echo turn$((${turn++}+100))`, ...more });
-}
-
-async function open(config, script, env?) {
-  const scene = new Scene();
-  const terminal = await scene.terminal(`naisys ${scene.agent(config)}; echo ended=$?; sleep 60`, script, env);
-  await terminal.shows(/debug@naisys/);
-  const after = (pattern) => terminal.shows(new RegExp(`${pattern.source}[^]*${AT_PROMPT.source}`));
-  return { scene, after, ...terminal };
 }
 
 test("the debug prompt shares the shell and keeps its commands to itself; talk, context, cost and exit work", async () => {

@@ -53,6 +53,9 @@ needing("tmux")(
     await shows(/opened2/);
     await paneShows("cy", "debug@");
     expect(panes()).toHaveLength(4);
+
+    type(open.replace("naisys", "naisys --task other"));
+    await shows(/already running with other options[^]*opened3/);
   },
 );
 

@@ -1,42 +1,57 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Protection } from "../../agent/protection.js";
 import { type Palette, paletteFor } from "../../report/palette.js";
-import { LineReader } from "./line-reader.js";
+import { LineReader, type Reply } from "./line-reader.js";
+
+export const isYes = (reply: Reply): boolean => "line" in reply && /^y(es)?$/i.test(reply.line.trim());
 
 /** Asks the person about each command. Anything but a yes is a no, and other words go to the model as the reason. */
-export function approver(reader: LineReader, paint: Palette): Protection {
+export function approver(reader: LineReader, paint: Palette, print: (text: string) => void): Protection {
   return async ({ agent, command, cwd, program }, signal) => {
     const action = program === undefined ? `run, in ${cwd}` : `type to ${program}`;
-    reader.forgetTypedAhead();
-    let shown = false;
-    const prompt = (): string => {
-      // Several agents may ask at once, so the command is printed only when its question's turn has come.
-      if (!shown) reader.print(`${paint.debug(`${agent} wants to ${action}:`)}\n${paint.model(command)}`);
-      shown = true;
-      return paint.debug("Allow it? [y/n, or a reason to refuse] ");
-    };
-    const reply = await reader.ask({ prompt, signal });
-    if ("event" in reply && reply.event === "interrupt") reader.onInterrupt?.();
-    const answer = "line" in reply ? reply.line.trim() : "";
-    if (/^y(es)?$/i.test(answer)) return { allowed: true };
-    const reason = answer.replace(/^no?(?:$|[\s,.:]+)/i, "");
+    const reply = await reader.ask({
+      onOpen() {
+        print(`${paint.debug(`${agent} wants to ${action}:`)}\n${paint.model(command)}`);
+        reader.forgetTypedAhead();
+      },
+      prompt: () => paint.debug("Allow it? [y/n, or a reason to refuse] "),
+      signal,
+    });
+    if (isYes(reply)) return { allowed: true };
+    if ("event" in reply) {
+      if (reply.event === "interrupt") reader.onInterrupt?.();
+      return { allowed: false, reason: "the admin gave no answer" };
+    }
+    const reason = reply.line.trim().replace(/^no?(?:$|[\s,.:]+)/i, "");
     return { allowed: false, reason: `the admin said no${reason && `: ${reason}`}` };
   };
 }
 
-/** For an unattended run, which holds the keyboard only while it asks. */
-export function approverAtTerminal(): Protection {
-  let queue: Promise<unknown> = Promise.resolve();
-  return (request, signal) => {
-    const verdict = queue.then(async () => {
-      const reader = new LineReader(process.stdin, process.stderr);
+/** The terminal of an unattended run, which holds the keyboard only while it asks. */
+export class AskingTerminal {
+  private reader?: LineReader;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  /** Prints whole lines on standard error, above the question if there is one. */
+  readonly print = (text: string): void => {
+    if (this.reader) this.reader.print(text);
+    else process.stderr.write(`${text}\n`);
+  };
+
+  readonly approve: Protection = (request, signal) => {
+    const verdict = this.queue.then(async () => {
+      const reader = (this.reader = new LineReader(process.stdin, process.stderr));
       reader.onInterrupt = () => process.kill(process.pid, "SIGINT");
       try {
-        return await approver(reader, paletteFor(process.stderr))(request, signal);
+        // A whole turn of the event loop takes in what was typed ahead, so that it can be forgotten.
+        await nextTurn().then(nextTurn);
+        return await approver(reader, paletteFor(process.stderr), this.print)(request, signal);
       } finally {
         reader.close();
+        this.reader = undefined;
       }
     });
-    queue = verdict.catch(() => {});
+    this.queue = verdict.catch(() => {});
     return verdict;
   };
 }

@@ -5,22 +5,27 @@ import { messageOf, UsageError } from "../../base/errors.js";
 import { formatDollars } from "../../base/money.js";
 import { follow } from "../../base/time.js";
 import { loadAgentFile } from "../../config/agent-file.js";
-import type { AgentDefinition, Environment } from "../../config/types.js";
+import type { Environment } from "../../config/types.js";
 import { paletteFor } from "../../report/palette.js";
 import { LeaseLostError } from "../../store/types.js";
 import { Host, type StartOptions } from "../../team/host.js";
+import { overridesOf } from "../../team/run-target.js";
+import type { JobFlags } from "../run/define.js";
 import { catchTermination } from "../signals.js";
-import { approver } from "./approval.js";
+import { approver, isYes } from "./approval.js";
 import { type ConsoleParts, DebugPrompt, type Pause } from "./debug-prompt.js";
 import { LineReader } from "./line-reader.js";
 import { ConsoleView } from "./view.js";
 
 /** Runs one agent with the debug prompt between its turns. */
 export async function runConsole(
-  definition: AgentDefinition,
+  file: string,
   environment: Environment,
-  options: StartOptions,
+  flags: JobFlags = {},
+  team?: StartOptions["team"],
 ): Promise<void> {
+  const definition = loadAgentFile(file, environment, overridesOf(flags, environment));
+  const options = { task: flags.task, fresh: flags.fresh, team };
   const termination = catchTermination();
   const paint = paletteFor(process.stdout);
   const reader = new LineReader(process.stdin, process.stdout);
@@ -30,7 +35,7 @@ export async function runConsole(
   try {
     const store = await openAgentStore(environment, (text) => view.print(paint.error(text)));
     cleanups.unshift(() => store.close());
-    const approve = process.stdin.isTTY ? approver(reader, paint) : undefined;
+    const approve = process.stdin.isTTY ? approver(reader, paint, view.print) : undefined;
     const agent = await new Host({ environment, store, onEvent: view.show, approve }).start(definition, options);
     cleanups.unshift(() => agent.parts.close());
 
@@ -99,7 +104,7 @@ async function offerRaisedLimit({ parts }: Agent, { reader, view, paint }: Conso
   const reply = await reader.ask({
     prompt: () => paint.debug(`The file raises the spend limit ${change}. Accept? [y/n] `),
   });
-  if (!("line" in reply) || !/^y(es)?$/i.test(reply.line.trim())) return;
+  if (!isYes(reply)) return;
   budget.account.limit = { ...limit, spendLimitDollars };
   await transcript.record([{ type: "notice", level: "info", text: `The admin raised the spend limit ${change}.` }], {
     profile: { spendLimitDollars },

@@ -8,6 +8,7 @@ import { costReport } from "../../report/cost.js";
 import type { Palette } from "../../report/palette.js";
 import HELP from "./help.txt";
 import type { LineReader, Reply } from "./line-reader.js";
+import { isUnfinished } from "./unfinished.js";
 import type { ConsoleView } from "./view.js";
 
 const PROGRESS_SECONDS = 1;
@@ -44,7 +45,11 @@ export class DebugPrompt {
         if (word === "") return "turn";
         if (word === "exit") break;
         if (word === "pause") pause = "held";
-        else if (word === undefined || !(await this.runOwnCommand(word))) await this.runInShell(reply.line);
+        else if (word === undefined || !(await this.runOwnCommand(word))) {
+          const command = shell.busy ? reply.line : await this.readRestOf(reply.line);
+          if (command === undefined) pause = "held";
+          else await this.runInShell(command);
+        }
       } else if (reply.event === "withdrawn") return "turn";
       else if (ownProgram && !reader.ended) await this.runInShell(reply.event === "end" ? "keys C-d" : "kill");
       else if (reply.event === "end") break;
@@ -59,6 +64,8 @@ export class DebugPrompt {
     const { debugPauseSeconds, wakeOnMessage } = definition.settings;
     const counting = pause === "counting" && debugPauseSeconds > 0;
     const wakes = pause !== "held" && (wakeOnMessage || (pause === "idle" && debugPauseSeconds > 0));
+    // A blackout is counted in turns, and an idle agent takes none.
+    if (pause === "idle") inbox.endBlackout();
     const secret = await operator.takesSecret();
 
     const over = new AbortController();
@@ -77,7 +84,15 @@ export class DebugPrompt {
       ];
       return paint.debug(`${parts.filter(Boolean).join(" ")}# `);
     };
-    return reader.ask({ prompt, secret, signal: follow(signal, over) }).finally(end);
+    return reader.ask({ prompt, secret, standing: true, signal: follow(signal, over) }).finally(end);
+  }
+
+  /** Goes on asking, as bash would, until the command is whole. Nothing, if the person gives it up. */
+  private async readRestOf(command: string): Promise<string | undefined> {
+    if (!isUnfinished(command)) return command;
+    const { reader, paint } = this.parts;
+    const reply = await reader.ask({ prompt: () => paint.debug("> "), standing: true });
+    return "line" in reply ? this.readRestOf(`${command}\n${reply.line}`) : undefined;
   }
 
   private async runOwnCommand(line: string): Promise<boolean> {

@@ -1,23 +1,35 @@
-import { createInterface, type Interface, type Key } from "node:readline";
+import { createInterface, type Interface } from "node:readline";
 import { PassThrough, Writable } from "node:stream";
 import { follow } from "../../base/time.js";
+import { asPasted, isText, Keys } from "./keys.js";
 
 const [PASTE_ON, PASTE_OFF] = ["\x1b[?2004h", "\x1b[?2004l"];
-const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
-/** The line editor holds one line, so a paste's line ends and tabs stand in it as these until it is sent. */
-const [LINE_END, TAB] = ["␤", "␉"];
 const HISTORY_SIZE = 1000;
+const REDRAW_MS = 250;
 
 export interface Question {
   /** Asked for again and again, until a key is pressed. */
   prompt: (typing: boolean) => string;
-  /** Nothing is shown or kept in the history. */
+  /** Nothing is shown. */
   secret?: boolean;
-  /** Ends the question, unless the person has begun to type. */
+  /** The standing prompt: it has a history, and while its line is empty it lets other questions go first. */
+  standing?: boolean;
+  /** Called when its turn has come. */
+  onOpen?: () => void;
+  /** Ends the question; the standing one only if the person has not begun to type. */
   signal?: AbortSignal;
 }
 
 export type Reply = { line: string } | { event: "interrupt" | "end" | "withdrawn" };
+
+interface Open {
+  question: Question;
+  editor: Interface;
+  press(key: string): void;
+  endInput(): void;
+  /** With no reply, it is asked again later. */
+  finish(reply?: Reply): void;
+}
 
 /** The person's keyboard: line editing, history and paste while a question is open, and Ctrl-C while none is. */
 export class LineReader {
@@ -26,63 +38,76 @@ export class LineReader {
   /** No more input will come. */
   ended = false;
   private history: string[] = [];
-  private typedAhead = "";
-  private pasting = false;
-  private open?: { editor: Interface; keys: PassThrough };
+  private readonly keys = new Keys();
+  private open?: Open;
   private queue: Promise<unknown> = Promise.resolve();
+  private urgentQuestions = 0;
 
   constructor(
     private readonly input: NodeJS.ReadStream,
     private readonly output: NodeJS.WriteStream,
   ) {
-    if (input.isTTY) input.setRawMode(true);
-    if (output.isTTY) output.write(PASTE_ON);
+    this.setModes(true);
     input.setEncoding("utf8").on("data", this.receive).on("end", this.end).on("error", this.end).resume();
+  }
+
+  get isAsking(): boolean {
+    return this.open !== undefined;
   }
 
   /** Prints whole lines above the open question, if there is one. */
   print(text: string): void {
-    const editor = this.input.isTTY ? this.open?.editor : undefined;
-    const rows = editor?.getCursorPos().rows ?? 0;
-    if (editor) this.output.write(`\r${rows > 0 ? `\x1b[${rows}A` : ""}\x1b[J`);
+    const open = this.input.isTTY ? this.open : undefined;
+    const rows = open && !open.question.secret ? open.editor.getCursorPos().rows : 0;
+    if (open) this.output.write(`\r${rows > 0 ? `\x1b[${rows}A` : ""}\x1b[J`);
     // The editor goes up by as many rows as it drew before.
     this.output.write(`${text}\n${"\n".repeat(rows)}`);
-    editor?.prompt(true);
+    if (open?.question.secret) this.output.write(open.editor.getPrompt());
+    else open?.editor.prompt(true);
   }
 
   /** One at a time, in order. */
-  ask(question: Question): Promise<Reply> {
-    const reply = this.queue.then(() => this.askNow(question));
-    this.queue = reply;
-    return reply;
+  async ask(question: Question): Promise<Reply> {
+    const urgency = question.standing ? 0 : 1;
+    this.urgentQuestions += urgency;
+    this.feed();
+    const turn = this.queue.then(() => this.askNow(question));
+    this.queue = turn;
+    const reply = await turn;
+    this.urgentQuestions -= urgency;
+    return reply ?? this.ask(question);
   }
 
   /** What was typed before a question that matters must not answer it. */
   forgetTypedAhead(): void {
-    if (this.input.isTTY) this.typedAhead = "";
+    if (this.input.isTTY) this.keys.clear();
   }
 
   close(): void {
-    this.open?.editor.close();
-    this.input.off("data", this.receive).pause();
-    if (this.input.isTTY && !this.ended) this.input.setRawMode(false);
-    if (this.output.isTTY && !this.ended) this.output.write(PASTE_OFF);
+    if (!this.ended) this.setModes(false);
+    this.keys.clear();
+    this.open?.finish({ event: "end" });
+    this.ended = true;
+    this.input.off("data", this.receive).off("end", this.end).off("error", this.end).pause();
   }
 
-  private askNow({ prompt, secret, signal }: Question): Promise<Reply> {
+  private setModes(editing: boolean): void {
+    if (!this.input.isTTY) return;
+    this.input.setRawMode(editing);
+    if (this.output.isTTY) this.output.write(editing ? PASTE_ON : PASTE_OFF);
+  }
+
+  private async askNow(question: Question): Promise<Reply | undefined> {
+    const { prompt, secret, standing, signal } = question;
+    if (!standing && signal?.aborted) return { event: "withdrawn" };
+    question.onOpen?.();
     const terminal = this.input.isTTY === true;
-    const keys = new PassThrough();
+    const input = new PassThrough();
     const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : this.output;
-    const history = secret ? [] : this.history;
-    const editor = createInterface({
-      input: keys,
-      output,
-      terminal,
-      history,
-      historySize: HISTORY_SIZE,
-      prompt: prompt(false),
-    });
-    if (!secret) editor.on("history", (lines: string[]) => (this.history = lines));
+    // The editor adds to the list that it is given.
+    const history = standing && !secret ? this.history : [];
+    const editor = createInterface({ input, output, terminal, history, historySize: HISTORY_SIZE });
+    editor.setPrompt(prompt(false));
     if (secret) this.output.write(prompt(false));
 
     return new Promise((resolve) => {
@@ -93,46 +118,46 @@ export class LineReader {
         editor.setPrompt(prompt(typing));
         if (terminal) editor.prompt(true);
       };
-      const ticker = setInterval(redraw, 250);
-      const finish = (reply: Reply): void => {
+      const ticker = setInterval(redraw, REDRAW_MS);
+      const finish = (reply?: Reply): void => {
         if (this.open?.editor !== editor) return;
         this.open = undefined;
         clearInterval(ticker);
         over.abort();
+        const entered = reply && "line" in reply;
+        if (terminal && !entered) editor.write(null, { name: "end" });
         editor.close();
-        if (secret || !terminal || !("line" in reply)) this.output.write("\n");
+        if (secret || !terminal || !entered) this.output.write("\n");
         resolve(reply);
       };
-      keys.on("keypress", (_text: string, key: Key) => {
-        if (typing || key.name === "return" || key.name === "enter") return;
-        typing = true;
-        clearInterval(ticker);
-        if (this.open) redraw();
-      });
-      editor.on("line", (line) => finish({ line: line.replaceAll(LINE_END, "\n").replaceAll(TAB, "\t") }));
+      const press = (key: string): void => {
+        if (!typing && !/^[\r\n]/.test(key)) {
+          typing = true;
+          redraw();
+        }
+        // Text goes in whole, as the editor measures its line again for every key.
+        if (isText(key)) editor.write(key);
+        else input.emit("data", key);
+      };
+      // A line left half typed at a terminal that has gone must not run.
+      const endInput = (): void => (terminal ? editor.close() : void input.emit("end"));
+      editor.on("line", (line) => finish({ line: asPasted(line) }));
       editor.on("SIGINT", () => finish({ event: "interrupt" }));
       editor.on("SIGTSTP", () => {});
       editor.on("close", () => finish({ event: "end" }));
-      this.open = { editor, keys };
-      editor.prompt();
-      this.feed();
-      const withdraw = (): void => void setImmediate(() => typing || finish({ event: "withdrawn" }));
+      const withdraw = (): void => void setImmediate(() => (standing && typing) || finish({ event: "withdrawn" }));
       if (follow(signal, over).aborted) withdraw();
       else over.signal.addEventListener("abort", withdraw);
+      this.open = { question, editor, press, endInput, finish };
+      editor.prompt();
+      this.feed();
     });
   }
 
   private readonly receive = (chunk: string): void => {
-    if (!this.open && !this.pasting && chunk.includes("\x03")) {
-      this.typedAhead = "";
-      this.onInterrupt?.();
-      return;
-    }
-    for (const piece of chunk.split(/(\x1b\[20[01]~)/)) {
-      if (piece === PASTE_START || piece === PASTE_END) this.pasting = piece === PASTE_START;
-      else this.typedAhead += this.pasting ? asOneLine(piece) : piece;
-    }
+    this.keys.add(chunk);
     this.feed();
+    if (!this.open && this.keys.takeInterrupt()) this.onInterrupt?.();
   };
 
   private readonly end = (): void => {
@@ -140,21 +165,13 @@ export class LineReader {
     this.feed();
   };
 
-  /** Hands over no more than a line, since the rest belongs to the next question. */
+  /** What is left when the question closes belongs to the next. */
   private feed(): void {
-    if (!this.open) return;
-    const [line = ""] = /^[^\r\n]*(?:\r\n|[\r\n])?/.exec(this.typedAhead) ?? [];
-    this.typedAhead = this.typedAhead.slice(line.length);
-    const { keys } = this.open;
-    // Node's editor takes several keys in one chunk for a paste, and adds them at the end wherever the cursor is.
-    for (const [key] of line.matchAll(/\x1b(?:[[O][\d;]*)?[^]?|[^]/gu)) keys.write(key);
-    if (this.ended && !/[\r\n]$/.test(line)) keys.end();
+    while (this.open && !this.keys.isEmpty) this.open.press(this.keys.take());
+    if (this.ended) return this.open?.endInput();
+    if (this.urgentQuestions > 0 && this.open?.question.standing && !this.open.editor.line) this.open.finish();
+    // A pipe may never end.
+    if (this.input.isTTY || this.keys.isEmpty) this.input.resume();
+    else this.input.pause();
   }
-}
-
-function asOneLine(pasted: string): string {
-  return pasted
-    .replace(/\r\n?|\n/g, LINE_END)
-    .replaceAll("\t", TAB)
-    .replace(/[\x00-\x1f\x7f]/g, "");
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../../base/errors.js";
-import { loadAgentFile } from "../../config/agent-file.js";
-import { isFolder, overridesOf } from "../../team/run-target.js";
+import { isFolder } from "../../team/run-target.js";
 import { cliEnvironment } from "../environment.js";
 import type { JobFlags } from "../run/define.js";
 
@@ -10,8 +9,8 @@ export async function openTarget(target: string, flags: JobFlags): Promise<void>
   if (!existsSync(target) && !/[./]/.test(target)) {
     throw new UsageError(`${target} is no command, agent file or folder. \`naisys --help\` lists the commands.`);
   }
+  if (flags.task === "-") throw new UsageError("--task - needs `naisys run`: here standard input is the keyboard.");
   const environment = cliEnvironment();
   if (isFolder(target, environment)) return (await import("./panes.js")).openPanes(target, environment, flags);
-  const definition = loadAgentFile(target, environment, overridesOf(flags, environment));
-  await (await import("./console.js")).runConsole(definition, environment, { task: flags.task, fresh: flags.fresh });
+  await (await import("./console.js")).runConsole(target, environment, flags);
 }

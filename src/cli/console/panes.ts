@@ -6,14 +6,14 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { json } from "node:stream/consumers";
 import { openAgentStore } from "../../agent/store.js";
-import { NaisysError } from "../../base/errors.js";
+import { NaisysError, UsageError } from "../../base/errors.js";
 import { within } from "../../base/time.js";
-import { loadAgentFile, loadAgents } from "../../config/agent-file.js";
+import { loadAgents } from "../../config/agent-file.js";
 import type { Environment } from "../../config/types.js";
 import type { StartOptions } from "../../team/host.js";
 import { registerTeam } from "../../team/run.js";
 import { overridesOf } from "../../team/run-target.js";
-import { createSession, hasSession, revivePanes, showSession } from "../../team/tmux.js";
+import { createSession, jobOfSession, revivePanes, showSession } from "../../team/tmux.js";
 import { cliEnvironment } from "../environment.js";
 import type { JobFlags } from "../run/define.js";
 
@@ -29,14 +29,22 @@ interface Briefing {
   team: NonNullable<StartOptions["team"]>;
 }
 
+const hash = (value: unknown): string => createHash("sha1").update(JSON.stringify(value)).digest("hex").slice(0, 6);
+
 /** `naisys <folder>`. */
 export async function openPanes(folder: string, environment: Environment, flags: JobFlags): Promise<void> {
-  const members = loadAgents(folder, environment, overridesOf(flags, environment));
+  const overrides = overridesOf(flags, environment);
+  const members = loadAgents(folder, environment, overrides);
   const store = await openAgentStore(environment);
   const team = await registerTeam(store, members).finally(() => store.close());
-  const hash = createHash("sha1").update(`${team.name}\n${environment.dataFolder}`).digest("hex").slice(0, 6);
-  const session = `naisys-${basename(team.name).replace(/[^\w-]+/g, "-")}-${hash}`;
-  const exists = hasSession(session);
+  const session = `naisys-${basename(team.name).replace(/[^\w-]+/g, "-")}-${hash([team.name, environment.dataFolder])}`;
+  const job = hash([overrides, flags.task, flags.fresh]);
+  const openJob = jobOfSession(session);
+  if (openJob !== undefined && openJob !== job && Object.keys(flags).length > 0) {
+    throw new UsageError(
+      `This team is already running with other options. Attach with none, or first end it: tmux kill-session -t ${session}`,
+    );
+  }
 
   const briefing: Briefing = { variables: process.env, cwd: environment.cwd, flags, team };
   const socket = join(mkdtempSync(join(tmpdir(), "naisys-")), "panes");
@@ -57,9 +65,11 @@ export async function openPanes(folder: string, environment: Environment, flags:
       socket,
     ];
     const panes = members.map(({ settings }, index) => ({ title: settings.username, command: [...start, `${index}`] }));
-    if (!exists)
-      createSession(session, panes, { columns: process.stdout.columns || 200, rows: process.stdout.rows || 50 });
-    const expected = exists ? revivePanes(session, panes) : panes.length;
+    const size = { columns: process.stdout.columns || 200, rows: process.stdout.rows || 50 };
+    let expected = 0;
+    if (openJob === undefined) expected = createSession(session, job, panes, size);
+    // With other options, a failed agent would begin another job in place of its own.
+    else if (openJob === job) expected = revivePanes(session, panes);
     await within(PANE_START_MS, undefined, async (signal) => {
       while (briefed < expected) await once(server, "briefed", { signal });
     });
@@ -83,11 +93,5 @@ export async function runPane(socket: string, index: number): Promise<void> {
     else process.env[name] = variables[name];
   }
   process.chdir(cwd);
-  const environment = cliEnvironment();
-  const definition = loadAgentFile(team.files[index] ?? "", environment, overridesOf(flags, environment));
-  await (await import("./console.js")).runConsole(definition, environment, {
-    task: flags.task,
-    fresh: flags.fresh,
-    team,
-  });
+  await (await import("./console.js")).runConsole(team.files[index] ?? "", cliEnvironment(), flags, team);
 }

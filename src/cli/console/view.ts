@@ -11,6 +11,8 @@ export class ConsoleView {
   private spinner?: NodeJS.Timeout;
   private streamed = "";
   private midLine = false;
+  /** A subagent's question has come between, so the rest of the words wait for the whole reply. */
+  private interrupted = false;
 
   constructor(
     private readonly reader: LineReader,
@@ -25,21 +27,23 @@ export class ConsoleView {
       else this.spin();
     } else if (event.lead) {
       if (concernsLead(event)) this.print(labelled(event.agent, eventText(event, this.paint), this.paint));
-    } else {
-      const shownAlready = event.type === "reply" && this.streamed.trim() === event.text.trim();
-      this.print(shownAlready ? "" : eventText(event, this.paint));
-    }
+    } else if (event.type === "reply" && event.text.trim().startsWith(this.streamed.trim())) {
+      const rest = event.text.trim().slice(this.streamed.trim().length);
+      this.print(eventText({ ...event, text: rest }, this.paint));
+    } else this.print(eventText(event, this.paint));
   };
 
   /** Prints whole lines. With none, it only ends the spinner or the line being streamed. */
-  print(text: string): void {
+  readonly print = (text: string): void => {
     this.stopSpinner();
     if (this.midLine) this.output.write("\n");
     this.midLine = false;
     if (text) this.reader.print(text);
-  }
+  };
 
   private stream(text: string): void {
+    this.interrupted ||= this.reader.isAsking;
+    if (this.interrupted) return;
     this.stopSpinner();
     this.output.write(this.paint.model(text));
     this.streamed += text;
@@ -49,7 +53,8 @@ export class ConsoleView {
   private spin(): void {
     this.print("");
     this.streamed = "";
-    if (!this.output.isTTY) return;
+    this.interrupted = this.reader.isAsking;
+    if (!this.output.isTTY || this.interrupted) return;
     let frame = 0;
     this.spinner = setInterval(() => {
       const seconds = Math.floor((++frame * FRAME_MS) / 1000);

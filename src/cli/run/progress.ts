@@ -8,12 +8,13 @@ export function printJson(event: AgentEvent): void {
 
 export function progressPrinter(
   isTeam: boolean,
-  stream: NodeJS.WriteStream = process.stderr,
+  stream: NodeJS.WriteStream,
+  print = (text: string): void => void stream.write(`${text}\n`),
 ): (event: AgentEvent) => void {
   const paint = paletteFor(stream);
   return (event) => {
     if (event.type === "thinking" || event.type === "text" || (event.lead && !concernsLead(event))) return;
     const text = eventText(event, paint);
-    if (text) stream.write(`${isTeam || event.lead ? labelled(event.agent, text, paint) : text}\n`);
+    if (text) print(isTeam || event.lead ? labelled(event.agent, text, paint) : text);
   };
 }

@@ -24,6 +24,7 @@ export async function run(target: string, flags: RunFlags): Promise<void> {
   const task = await readTask(flags.task);
   const termination = catchTermination();
   const paint = paletteFor(process.stderr);
+  const terminal = process.stdin.isTTY ? new (await import("../console/approval.js")).AskingTerminal() : undefined;
 
   const { status, result, refusal } = await runTarget(target, {
     ...flags,
@@ -31,9 +32,9 @@ export async function run(target: string, flags: RunFlags): Promise<void> {
     timeoutSeconds: flags.timeout,
     environment,
     signal: termination.signal,
-    onEvent: flags.json ? printJson : progressPrinter(isFolder(target, environment)),
+    onEvent: flags.json ? printJson : progressPrinter(isFolder(target, environment), process.stderr, terminal?.print),
     onStoreNotice: (text) => process.stderr.write(`${paint.error(text)}\n`),
-    approve: process.stdin.isTTY ? (await import("../console/approval.js")).approverAtTerminal() : undefined,
+    approve: terminal?.approve,
   });
 
   if (!flags.json && status === "completed") {
