@@ -1,6 +1,7 @@
 import type { RunResult } from "./agent/agent.js";
 import type { AgentEvent } from "./agent/events.js";
 import type { Protection } from "./agent/protection.js";
+import { UsageError } from "./base/errors.js";
 import type { AgentInput } from "./config/agent-file.js";
 import { loadEnvironment } from "./config/environment.js";
 import { runTarget } from "./team/run-target.js";
@@ -35,6 +36,9 @@ export interface RunAgentOptions {
  * It rejects with a `UsageError` for wrong configuration; every other ending is a status of the result.
  */
 export async function runAgent(agent: string | AgentInput, options: RunAgentOptions = {}): Promise<RunResult> {
+  for (const limit of ["maxTurns", "timeoutSeconds"] as const) {
+    if (!((options[limit] ?? 1) > 0)) throw new UsageError(`${limit} is ${options[limit]}. Give a number above 0.`);
+  }
   const environment = loadEnvironment({ variables: options.variables ?? process.env, cwd: process.cwd() });
   for (const notice of environment.notices) process.emitWarning(notice);
   const { refusal: _refusal, ...result } = await runTarget(agent, {

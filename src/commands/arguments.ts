@@ -1,9 +1,10 @@
 import { NaisysError } from "../base/errors.js";
 import type { BuiltinCall } from "../shell/types.js";
 
-/** The words given, or else the piped input. */
+/** The words given; with none, or a lone `-`, the piped input. */
 export async function textOf(words: string[], call: BuiltinCall, usage: string): Promise<string> {
-  const text = words.length > 0 ? words.join(" ") : await call.readInput();
+  const given = words.join(" ");
+  const text = words.length === 0 || given === "-" ? await call.readInput() : given;
   if (!text?.trim()) throw new NaisysError(`the text is missing. Usage: ${usage}`);
   return text;
 }

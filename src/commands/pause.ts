@@ -10,12 +10,8 @@ export const pause: BuiltinFactory = (agent) => ({
   help: `${USAGE}\nSleeps without model calls, and is not cut short by the command timeout. A word from the admin ends it early.`,
   async run({ args, signal }) {
     const seconds = secondsOf(args.length === 1 ? args[0] : undefined, USAGE);
-    const { inbox, settings } = agent;
-    // Only news wakes it, or a loop of pauses in a script would spin.
-    const news = (): number => inbox.talkCount + (settings.wakeOnMessage ? inbox.mailCount : 0);
-    const before = news();
     const woken = await agent.during("paused", () =>
-      within(seconds * 1000, signal, (stop) => inbox.until(() => news() > before, stop)),
+      within(seconds * 1000, signal, (stop) => agent.inbox.untilRoused(stop)),
     );
     return woken ? "Woken early by a message." : "";
   },

@@ -42,7 +42,7 @@ export class Host {
   }
 
   start(definition: AgentDefinition, options: StartOptions = {}): Promise<Agent> {
-    return this.startInFamily(definition, options, { running: new Set() }, 0);
+    return this.startInFamily(definition, options, new Set(), 0);
   }
 
   private async startInFamily(
@@ -67,7 +67,7 @@ export class Host {
     const log = this.logs.writerFor(username);
     const onEvent = (event: AgentEvent): void => {
       log(event);
-      if (event.type === "message" && event.kind !== "notice") waits.delivered();
+      waits.hear(event);
       this.options.onEvent(options.lead ? { ...event, lead: options.lead.username } : event);
     };
     const onClose = (): void => waits.ended(username);

@@ -1,4 +1,6 @@
+import type { AgentEvent } from "../agent/events.js";
 import type { Inbox } from "../agent/inbox.js";
+import { listed } from "../commands/llmail/directory.js";
 
 interface Waiter {
   inbox: Inbox;
@@ -10,6 +12,8 @@ export class MailWaits {
   /** In the order in which they started, so a lead comes before its subagents. */
   private readonly running = new Set<string>();
   private readonly finished = new Set<string>();
+  /** Those whose shell has not handed control back. */
+  private readonly inCommand = new Set<string>();
   private readonly waiters = new Map<string, Waiter>();
   private readonly told = new Set<string>();
 
@@ -23,25 +27,35 @@ export class MailWaits {
 
   ended(username: string): void {
     if (this.running.delete(username)) this.finished.add(username);
+    this.told.delete(username);
     void this.check();
   }
 
-  /** Mail or talk reached someone, so the next deadlock is a new one. */
-  delivered(): void {
-    this.told.clear();
+  hear(event: AgentEvent): void {
+    // After mail or talk has reached someone, the next deadlock is a new one.
+    if (event.type === "message" && event.kind !== "notice") this.told.clear();
+    else if (event.type === "output") this.inCommand.delete(event.agent);
+    else if (event.type === "command") {
+      this.inCommand.add(event.agent);
+      // A wait that is left from an earlier command is in the background, and its agent is at work.
+      if (event.input) void this.check();
+      else this.waiters.delete(event.agent);
+    }
   }
 
   watch(username: string, inbox: Inbox, signal: AbortSignal): Promise<string> {
     return new Promise((tell) => {
-      this.waiters.set(username, { inbox, tell });
-      signal.addEventListener("abort", () => this.waiters.delete(username));
+      const waiter = { inbox, tell };
+      this.waiters.set(username, waiter);
+      signal.addEventListener("abort", () => this.waiters.get(username) === waiter && this.waiters.delete(username));
       void this.check();
     });
   }
 
   private get allWait(): boolean {
-    const { running, waiters } = this;
-    return running.size > 0 && waiters.size >= running.size && [...running].every((name) => waiters.has(name));
+    const { running, waiters, inCommand } = this;
+    const waits = (name: string): boolean => inCommand.has(name) && waiters.get(name)?.inbox.isEmpty === true;
+    return running.size > 0 && waiters.size >= running.size && [...running].every(waits);
   }
 
   private async check(): Promise<void> {
@@ -49,7 +63,7 @@ export class MailWaits {
     if (!this.allWait || (!onDeadlock && running.size + finished.size < 2)) return;
     // Mail may be on its way to one of them.
     await Promise.all([...waiters.values()].map(({ inbox }) => inbox.look()));
-    if (!this.allWait || [...waiters.values()].some(({ inbox }) => inbox.mailCount + inbox.talkCount > 0)) return;
+    if (!this.allWait) return;
 
     const next = onDeadlock || told.size === 0 ? [...running].find((name) => !told.has(name)) : undefined;
     if (next === undefined) return onDeadlock?.();
@@ -58,15 +72,11 @@ export class MailWaits {
       others.length > 0
         ? `No mail is coming: everyone is waiting for mail (you, ${listed(others)}).`
         : "No mail is coming: only you are left, waiting for mail.",
-      finished.size > 0 && `Finished: ${listed([...finished])}.`,
+      finished.size > 0 && `Finished: ${listed([...finished].reverse())}.`,
       `Go on with the work, write to someone, or completetask.${onDeadlock ? " If all wait again, the run ends." : ""}`,
     ];
     told.add(next);
     waiters.get(next)?.tell(words.filter(Boolean).join(" "));
     waiters.delete(next);
   }
-}
-
-function listed(names: string[]): string {
-  return names.length > 20 ? `${names.slice(-20).join(", ")} and ${names.length - 20} more` : names.join(", ");
 }

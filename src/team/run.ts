@@ -77,7 +77,7 @@ function resultEvent(agent: string, result: RunResult): AgentEvent {
   return { type: "result", ...result, agent, time: new Date().toISOString() };
 }
 
-/** A failure gives the run its status. Members that were only stopped do not, if another completed. */
+/** A failure gives the run its status. Members that were left waiting for mail do not, if another completed. */
 function summarise(names: string[], results: TeamResult[], deadlocked: boolean): TeamResult {
   const failure = results.find(({ status }) => status !== "completed" && status !== "stopped");
   const completed = results.filter(({ status }) => status === "completed").length;

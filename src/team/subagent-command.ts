@@ -31,13 +31,14 @@ export function subagentCommand(agent: AgentServices, subagents: Subagents, dept
         const { id, username } = await subagents.create(title, await textOf(words, call, CREATE_USAGE));
         return `Subagent ${id}, ${username}, is running. Its result will be mailed to you; llmail wait sleeps until then.`;
       },
-      list: async () =>
-        subagents.children
-          .map(({ id, username, state, task }) => `${id} ${username}, ${state}: ${oneLine(task, 80)}`)
-          .join("\n") || "You have no subagents.",
+      async list() {
+        const line = async ({ id, username, state }: Child): Promise<string> =>
+          `${id} ${username}, ${state}: ${oneLine((await agent.store.agents.get(username))?.task ?? "", 80)}`;
+        return (await Promise.all(subagents.children.map(line))).join("\n") || "You have no subagents.";
+      },
       async start([id, ...words]) {
         const child = find(id);
-        await subagents.start(child, words.join(" ") || undefined);
+        await subagents.start(child, words.join(" ").trim() || undefined);
         return `${child.username} is running.`;
       },
       async stop([id]) {
@@ -46,13 +47,14 @@ export function subagentCommand(agent: AgentServices, subagents: Subagents, dept
         return `${child.username} is stopped.`;
       },
       async flush([id]) {
-        const { username, flushedSeq } = find(id);
+        const child = find(id);
+        const { username, flushedSeq } = child;
         const entries = await agent.store.journal.read(username, {
           after: flushedSeq,
           newest: true,
           limit: ENTRIES_FLUSHED,
         });
-        await subagents.save({ ...find(id), flushedSeq: entries.at(-1)?.seq ?? flushedSeq });
+        await subagents.update(child, { flushedSeq: entries.at(-1)?.seq ?? flushedSeq });
         const parts = entries.flatMap(({ event }) => {
           if (event.type === "command") return `$ ${event.command}`;
           if (event.type === "result") return `[${event.status}] ${event.result}`;

@@ -2,30 +2,29 @@ import { existsSync, rmSync } from "node:fs";
 import { type Agent, endingOf } from "../agent/agent.js";
 import type { AgentServices } from "../agent/builtin.js";
 import type { Ending, EndStatus } from "../agent/events.js";
+import { profileOf } from "../agent/parts.js";
 import { homeFolder, workingFolder } from "../agent/workplace.js";
 import { NaisysError } from "../base/errors.js";
 import { fill, oneLine } from "../base/text.js";
+import { sameName } from "../commands/llmail/directory.js";
 import type { AgentSettings } from "../config/types.js";
+import type { AgentProfile } from "../store/types.js";
 import SUBAGENT_PROMPT from "./subagent-prompt.md";
 
+/** The whole list is journalled at each change, so a child's title and task are kept in its profile. */
 export interface Child {
   id: number;
   username: string;
-  title: string;
-  task: string;
   state: "running" | EndStatus;
   /** Its journal's length when it was last started, and when it was last flushed. */
   startSeq: number;
   flushedSeq: number;
 }
 
-/** What all descendants of one top agent share. */
-export interface Family {
-  /** Those that are running or starting, by name in lower case. */
-  readonly running: Set<string>;
-}
+/** The descendants of one top agent that are running or starting, by name in lower case. */
+export type Family = Set<string>;
 
-export type StartChild = (settings: AgentSettings, task: string) => Promise<Agent>;
+export type StartChild = (settings: AgentSettings, task?: string) => Promise<Agent>;
 
 /** One agent's own subagents. The list is part of its job, so they resume when it does. */
 export class Subagents {
@@ -45,20 +44,24 @@ export class Subagents {
 
   create(title: string, task: string): Promise<Child> {
     return this.inTurn(async () => {
-      const { store, environment, masker } = this.lead;
+      const { store, environment, masker, settings } = this.lead;
       const before = this.children;
       const username = await this.claimName(title);
       const home = homeFolder(username, environment);
       const hadHome = existsSync(home);
       const id = (before.at(-1)?.id ?? 0) + 1;
-      const names = masker.maskData({ title: oneLine(title, 80), task });
-      const child: Child = { id, username, ...names, state: "running", startSeq: 0, flushedSeq: 0 };
+      const child: Child = { id, username, state: "running", startSeq: 0, flushedSeq: 0 };
+      const profile = profileOf(
+        { ...settings, username, title: oneLine(title, 80) },
+        { lead: settings.username, task },
+      );
       try {
-        await this.save(child);
+        await store.agents.register([masker.maskData(profile)]);
+        await this.lead.remember("subagents", [...before, child]);
         await this.launch(child);
         return child;
       } catch (error) {
-        this.family.running.delete(username.toLowerCase());
+        this.release(username);
         await this.lead.remember("subagents", before);
         await store.agents.remove(username);
         if (!hadHome) rmSync(home, { recursive: true, force: true });
@@ -68,19 +71,21 @@ export class Subagents {
   }
 
   /** One that was stopped goes on where it was. One that completed, or has a new task, starts anew. */
-  start(child: Child, task = child.task): Promise<void> {
+  start(child: Child, task?: string): Promise<void> {
     return this.inTurn(async () => {
-      if (this.family.running.has(child.username.toLowerCase()))
-        throw new NaisysError(`${child.username} is already running.`);
+      if (this.family.has(child.username.toLowerCase())) throw new NaisysError(`${child.username} is already running.`);
       await this.runs.get(child.id)?.ended;
+      const before = this.current(child);
       const startSeq = await this.journalLength(child.username);
       this.claim(child.username);
-      const started: Child = { ...this.current(child), task: this.lead.masker.mask(task), state: "running", startSeq };
-      await this.save(started);
-      await this.launch(started).catch(async (error: unknown) => {
-        await this.save(child);
+      try {
+        await this.update(child, { state: "running", startSeq });
+        await this.launch(child, task);
+      } catch (error) {
+        this.release(child.username);
+        await this.update(child, before);
         throw error;
-      });
+      }
     });
   }
 
@@ -90,7 +95,7 @@ export class Subagents {
       if (!run) throw new NaisysError(`${child.username} is not running.`);
       run.stop.abort();
       await run.ended;
-      if (this.current(child).state === "running") await this.save({ ...this.current(child), state: "stopped" });
+      if (this.current(child).state === "running") await this.update(child, { state: "stopped" });
     });
   }
 
@@ -99,6 +104,7 @@ export class Subagents {
     for (const child of this.children.filter(({ state }) => state === "running")) {
       const last = await this.lead.store.journal.last(child.username, "result");
       try {
+        await this.profile(child);
         if (last && last.seq > child.startSeq && last.event.status === "completed") {
           await this.report(child, last.event, last.time);
         } else {
@@ -106,6 +112,7 @@ export class Subagents {
           await this.launch(child);
         }
       } catch (error) {
+        this.release(child.username);
         await this.report(child, endingOf(error));
       }
     }
@@ -118,12 +125,9 @@ export class Subagents {
     await Promise.all([...this.runs.values()].map(({ ended }) => ended));
   }
 
-  save(child: Child): Promise<void> {
-    const others = this.children.filter(({ id }) => id !== child.id);
-    return this.lead.remember(
-      "subagents",
-      [...others, child].sort((a, b) => a.id - b.id),
-    );
+  update({ id }: Child, change: Partial<Child>): Promise<void> {
+    const children = this.children.map((child) => (child.id === id ? { ...child, ...change } : child));
+    return this.lead.remember("subagents", children);
   }
 
   private current(child: Child): Child {
@@ -141,29 +145,40 @@ export class Subagents {
 
   private claim(username: string): void {
     const { subagentMax } = this.lead.settings;
-    if (this.family.running.size >= subagentMax) {
+    if (this.family.size >= subagentMax) {
       throw new NaisysError(
         `subagentMax is ${subagentMax}, and the team has as many running. Do it yourself, or wait for or stop one of yours.`,
       );
     }
-    this.family.running.add(username.toLowerCase());
+    this.family.add(username.toLowerCase());
+  }
+
+  private release(username: string): void {
+    this.family.delete(username.toLowerCase());
   }
 
   /** A name that no agent has had, so a child inherits nobody's mail, home or job. */
   private async claimName(title: string): Promise<string> {
+    const letters = title.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
     const role =
-      title
-        .toLowerCase()
+      letters
         .match(/[a-z0-9]+/g)
         ?.join("-")
-        .slice(0, 24) ?? "sub";
+        .slice(0, 24)
+        .replace(/-$/, "") ?? "sub";
     const stem = `${this.lead.budget.account.name}-${role}`;
     for (let n = 1; ; n++) {
       const name = n === 1 ? stem : `${stem}-${n}`;
-      if ((await this.lead.store.agents.get(name)) || this.family.running.has(name.toLowerCase())) continue;
+      if ((await this.lead.store.agents.get(name)) || this.family.has(name.toLowerCase())) continue;
       this.claim(name);
       return name;
     }
+  }
+
+  private async profile({ username }: Child): Promise<AgentProfile> {
+    const profile = await this.lead.store.agents.get(username);
+    if (profile && sameName(profile.lead, this.lead.settings.username)) return profile;
+    throw new NaisysError(`another agent has taken the name ${username}. Create a new subagent.`);
   }
 
   private async journalLength(username: string): Promise<number> {
@@ -171,9 +186,9 @@ export class Subagents {
   }
 
   /** A child has its lead's settings, so never more rights. */
-  private async launch(child: Child): Promise<void> {
+  private async launch(child: Child, newTask?: string): Promise<void> {
     const { settings, environment } = this.lead;
-    const { username, title, task } = child;
+    const { username, title, task } = await this.profile(child);
     const own = { username, title, agentPrompt: fill(SUBAGENT_PROMPT, { lead: settings.username }) };
     const inherited = {
       ...settings,
@@ -181,16 +196,12 @@ export class Subagents {
       initialCommands: [],
       doneWhen: undefined,
     };
-    const release = (): void => void this.family.running.delete(username.toLowerCase());
-    const agent = await this.startChild({ ...inherited, ...own }, task).catch((error: unknown) => {
-      release();
-      throw error;
-    });
+    const agent = await this.startChild({ ...inherited, ...own }, newTask ?? task);
 
     const stop = new AbortController();
     const supervise = async (): Promise<void> => {
       const ending = await agent.run({ signal: stop.signal }).catch(endingOf);
-      release();
+      this.release(username);
       // Before it closes, or its lead would seem to wait for mail that nobody can send.
       if (ending.status !== "stopped" || !stop.signal.aborted) await this.report(child, ending).catch(() => {});
       await agent.parts.close().catch(() => {});
@@ -208,6 +219,6 @@ export class Subagents {
     if (!latest || latest.time < (endedAt ?? 0)) {
       await store.mail.send({ from: child.username, to: [settings.username], subject, body: masker.mask(result) });
     }
-    await this.save({ ...this.current(child), state: status });
+    await this.update(child, { state: status });
   }
 }

@@ -2,28 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { billed, byMarker, inOrder, isAlive, PRICED, ROOT, Scene, until } from "../support/scene.js";
-
-const member = (scene, name, config?) =>
-  scene.agent({ username: name, title: `${name}-title`, agentPrompt: `ROLE-${name}.`, ...config }, `team/${name}.yaml`);
-const turnsOf = (requests, marker) => requests.filter(({ tool, text }) => tool && text.includes(marker));
-
-async function runTeam(scripts, configs = {}) {
-  const scene = new Scene();
-  for (const name of Object.keys(scripts)) member(scene, name, configs[name]);
-  const entries = Object.entries(scripts).map(([name, script]) => [
-    `ROLE-${name}.`,
-    Array.isArray(script) ? inOrder(script) : script,
-  ]);
-  const run = await scene.naisys(["run", "team"], byMarker(Object.fromEntries(entries)));
-  return {
-    ...run,
-    scene,
-    seenBy: (name) =>
-      turnsOf(run.requests, `ROLE-${name}.`)
-        .slice(1)
-        .map(({ latest }) => latest),
-  };
-}
+import { runTeam, turnsOf } from "./team-support.js";
 
 test("members know each other, and mail goes whole, is answered, listed, read and searched", async () => {
   const body = "it's `é` 🦜 $5\n\tsecond line\n";

@@ -1,14 +1,14 @@
-import { text as readText } from "node:stream/consumers";
 import type { AgentStore } from "../../agent/events.js";
-import { mailHeading } from "../../agent/inbox.js";
+import { mailHeading, timeSent } from "../../agent/inbox.js";
 import { UsageError } from "../../base/errors.js";
-import { ADMIN, type Letter, post, replyTo } from "../../commands/llmail/directory.js";
+import { ADMIN, BODY_MEGABYTES_MAX, type Letter, post, replyTo } from "../../commands/llmail/directory.js";
 import type { Mail } from "../../store/types.js";
+import { readInput } from "../piped.js";
 import { withStore } from "../with-store.js";
 
 const MAILS_SHOWN = 20;
 
-const heading = (mail: Mail): string => `${new Date(mail.time).toLocaleString("sv")}  ${mailHeading(mail)}`;
+const heading = (mail: Mail): string => `${timeSent(mail)}  ${mailHeading(mail)}`;
 const inFull = (mail: Mail): string => `${heading(mail)}\n${mail.body.trimEnd()}\n`;
 
 async function find(store: AgentStore, id: number): Promise<Mail> {
@@ -18,7 +18,8 @@ async function find(store: AgentStore, id: number): Promise<Mail> {
 }
 
 async function write(letter: (store: AgentStore) => Promise<Omit<Letter, "body">>, given?: string): Promise<void> {
-  const body = given ?? (process.stdin.isTTY ? "" : await readText(process.stdin));
+  const piped = given === "-" || (given === undefined && !process.stdin.isTTY);
+  const body = piped ? await readInput(BODY_MEGABYTES_MAX) : (given ?? "");
   if (body.trim() === "") throw new UsageError("The mail has no body. Give it as the last argument, or pipe it in.");
   await withStore(
     async (store, { masker }) => `Sent mail ${(await post(store, masker, { ...(await letter(store)), body })).id}.`,

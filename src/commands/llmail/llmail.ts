@@ -6,7 +6,7 @@ import { within } from "../../base/time.js";
 import { estimateTokens } from "../../base/tokens.js";
 import type { AgentRecord, Mail, MailQuery } from "../../store/types.js";
 import { secondsOf, textOf, withSubcommands } from "../arguments.js";
-import { ADMIN, type Letter, post, replyTo, sameName } from "./directory.js";
+import { ADMIN, type Letter, listed, post, replyTo, sameName } from "./directory.js";
 import HELP from "./help.txt";
 
 const DEFAULT_WAIT_SECONDS = 600;
@@ -63,7 +63,13 @@ async function send({ store, masker, settings }: AgentServices, letter: Letter):
   const { id, to } = await post(store, masker, letter);
   const recipients = await Promise.all(to.map((name) => store.agents.get(name)));
   const away = recipients.flatMap((recipient) => (recipient && !recipient.holder ? recipient.username : []));
-  return `Sent mail ${id}.${away.length > 0 ? ` Not running, so it waits for: ${away.join(", ")}.` : ""}`;
+  return [
+    `Sent mail ${id}.`,
+    away.length > 0 && `Not running, so it waits for: ${listed(away)}.`,
+    letter.body.includes("\ufffd") && "Bytes that are not UTF-8 arrive as \ufffd; for binary data, send a path.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 async function ownMail({ store, settings }: AgentServices, id = ""): Promise<Mail> {
@@ -106,11 +112,9 @@ async function wait(
 ): Promise<string> {
   const { inbox } = agent;
   let answer = "";
-  const arrival = async (stop: AbortSignal): Promise<string> => {
-    await inbox.until(() => inbox.mailCount + inbox.talkCount > 0, stop);
-    return inbox.mailCount > 0 ? "New mail." : "The admin has spoken.";
-  };
-  await agent.during("waiting for mail", () =>
+  // The mail itself is shown next, so there is nothing to print.
+  const arrival = (stop: AbortSignal): Promise<string> => inbox.until(() => !inbox.isEmpty, stop).then(() => "");
+  const ended = await agent.during("waiting for mail", () =>
     within(
       seconds * 1000,
       signal,
@@ -118,6 +122,6 @@ async function wait(
     ),
   );
   inbox.endBlackout();
-  if (!answer) throw new NaisysError(`no mail came in ${seconds} s.`);
+  if (!ended) throw new NaisysError(`no mail came in ${seconds} s.`);
   return answer;
 }

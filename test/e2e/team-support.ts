@@ -1,0 +1,23 @@
+import { byMarker, inOrder, Scene } from "../support/scene.js";
+
+export const member = (scene, name, config?) =>
+  scene.agent({ username: name, title: `${name}-title`, agentPrompt: `ROLE-${name}.`, ...config }, `team/${name}.yaml`);
+export const turnsOf = (requests, marker) => requests.filter(({ tool, text }) => tool && text.includes(marker));
+
+export async function runTeam(scripts, configs = {}) {
+  const scene = new Scene();
+  for (const name of Object.keys(scripts)) member(scene, name, configs[name]);
+  const entries = Object.entries(scripts).map(([name, script]) => [
+    `ROLE-${name}.`,
+    Array.isArray(script) ? inOrder(script) : script,
+  ]);
+  const run = await scene.naisys(["run", "team"], byMarker(Object.fromEntries(entries)));
+  return {
+    ...run,
+    scene,
+    seenBy: (name) =>
+      turnsOf(run.requests, `ROLE-${name}.`)
+        .slice(1)
+        .map(({ latest }) => latest),
+  };
+}
