@@ -2,7 +2,12 @@ import { shellQuote } from "../base/text.js";
 import { simpleCommands } from "./command-syntax.js";
 
 const PROSE = /^\s*(comment|endsession)[ \t]+"((?:[^"\\]|\\[^])*)"\s*$/;
-const HARMLESS = ["comment", "pause", "endsession", "completetask", "llmail"];
+const HARMLESS_NAME = /^[ \t\n]*(?:comment|pause|endsession|completetask|llmail)(?![^ \t\n])/;
+/** Words in which bash can find nothing to expand, redirect, run or take for a comment. */
+const LITERAL_WORDS = /^(?:[^\n'"\\$`;&|<>(){}*?[~!#]|\\[^]|'[^']*'|"(?:[^"\\$`]|\\[^])*")*/;
+const HEREDOC = /^<<[ \t]*(['"]?)(\w+)\1[ \t]*\n([^]*)$/;
+/** Bash drops some of these, and takes others for part of a word. */
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f]/;
 
 export type Ruling =
   /** `harmless`: it needs no approval. */
@@ -21,7 +26,7 @@ export function ruleOn(command: string, builtins: string[]): Ruling {
     return { run: `${prose[1]} ${shellQuote((prose[2] ?? "").replace(/\\(["\\$`])/g, "$1"))}`, harmless: true };
 
   const commands = simpleCommands(command);
-  const alone = commands.length === 1 ? commands[0] : undefined;
+  const alone = commands.length === 1;
   if (commands[0]?.name === "talk") {
     return { refusal: "talk is the admin's command. Use comment '<note>', or llmail send admin '<subject>' '<body>'" };
   }
@@ -30,10 +35,21 @@ export function ruleOn(command: string, builtins: string[]): Ruling {
     const danger = marked.backtick ? "run the text between backticks" : "take $ and a digit for a variable";
     return { refusal: `bash would ${danger}. Give ${marked.name} its text in single quotes, or as "$(cat <<'EOF' …)"` };
   }
-  return { run: command, harmless: alone !== undefined && alone.literal && HARMLESS.includes(alone.name) };
+  return { run: command, harmless: isProgramControl(command) || isHarmlessBuiltin(command) };
+}
+
+/** Only the plainest forms pass, so that no difference between this and bash's own reading can hide a command. */
+function isHarmlessBuiltin(command: string): boolean {
+  if (!HARMLESS_NAME.test(command) || CONTROL.test(command)) return false;
+  const rest = command.replace(HARMLESS_NAME, "").replace(LITERAL_WORDS, "");
+  const [, quote, delimiter, body] = HEREDOC.exec(rest) ?? [];
+  if (body === undefined) return /^;?[ \t\n]*$/.test(rest);
+  const lines = body.split("\n");
+  const end = lines.findIndex((line) => line === delimiter);
+  return end >= 0 && lines.slice(end + 1).every((line) => line === "") && (quote !== "" || !/[$`\\]/.test(body));
 }
 
 /** `wait` and `kill` type nothing to the running program. */
 export function isProgramControl(reply: string): boolean {
-  return /^\s*(wait(\s+\d*\.?\d+)?|kill)\s*$/.test(reply);
+  return /^[ \t\n]*(wait( +\d*\.?\d+s?)?|kill)[ \t\n]*$/.test(reply);
 }

@@ -2,8 +2,6 @@
 export interface SimpleCommand {
   /** Its first word as written. */
   name: string;
-  /** No expansion, pattern, redirection or grouping: bash passes its words and its heredoc on as they stand. */
-  literal: boolean;
   /** Has a backtick that bash would run. */
   backtick: boolean;
   /** Has `$` and a digit where bash would expand them, inside double quotes or a heredoc. */
@@ -19,7 +17,7 @@ interface Heredoc {
   owner: SimpleCommand;
 }
 
-/** Splits a command line. Whatever it does not understand counts as not literal. */
+/** Splits a command line, well enough to spot Markdown. Approval does not rest on it. */
 export function simpleCommands(source: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
   const heredocs: Heredoc[] = [];
@@ -31,14 +29,13 @@ export function simpleCommands(source: string): SimpleCommand[] {
     } else if (char === "#" && /^[\s;&|]?$/.test(source.charAt(at - 1)) && source.charAt(at - 2) !== "\\") {
       at = lineEnd(source, at);
     } else if (";&|\n".includes(char)) {
-      if (current && (char === "&" || char === "|")) current.literal = false;
       current = undefined;
       at++;
       if (char === "\n") for (const heredoc of heredocs.splice(0)) at = skipHeredoc(source, at, heredoc);
     } else {
       if (!current) {
         const name = /^[^ \t\n;&|]*/.exec(source.slice(at, at + 64))?.[0] ?? "";
-        commands.push((current = { name, literal: true, backtick: false, dollarDigit: false }));
+        commands.push((current = { name, backtick: false, dollarDigit: false }));
       }
       HEREDOC.lastIndex = at;
       const heredoc = char === "<" && source.charAt(at - 1) !== "<" ? HEREDOC.exec(source) : null;
@@ -67,10 +64,8 @@ function skipPiece(source: string, at: number, command: SimpleCommand): number {
   if (char === '"') return skipExpanding(source, at + 1, '"', command);
   if (char === "'") {
     const end = source.indexOf("'", at + 1);
-    if (end < 0) command.literal = false;
     return end < 0 ? source.length : end + 1;
   }
-  if ("$`<>(){}*?[~!".includes(char)) command.literal = false;
   if (char === "`") command.backtick = true;
   if (source.startsWith("$'", at)) return at + (/^\$'(?:[^'\\]|\\[^])*'?/.exec(source.slice(at))?.[0].length ?? 1);
   return source.startsWith("$(", at) ? skipSubstitution(source, at + 2) : at + 1;
@@ -82,12 +77,10 @@ function skipExpanding(source: string, start: number, closer: string | undefined
     const char = source.charAt(at);
     if (char === closer) return at + 1;
     if (char === "\\") at++;
-    if (char === "$" || char === "`") command.literal = false;
     if (char === "`") command.backtick = true;
     if (char === "$" && /\d/.test(source.charAt(at + 1))) command.dollarDigit = true;
     if (char === "$" && source.charAt(at + 1) === "(") at = skipSubstitution(source, at + 2) - 1;
   }
-  if (closer) command.literal = false;
   return source.length;
 }
 
@@ -106,10 +99,7 @@ function skipHeredoc(source: string, start: number, { delimiter, indented, quote
   for (let at = start; at < source.length; at = lineEnd(source, at) + 1) {
     const line = source.slice(at, lineEnd(source, at));
     if ((indented ? line.replace(/^\t+/, "") : line) === delimiter) return at + line.length + 1;
-    if (quoted) continue;
-    skipExpanding(line, 0, undefined, owner);
-    // A continued line can spell the delimiter, and so end the heredoc sooner than it seems to.
-    if (line.endsWith("\\")) owner.literal = false;
+    if (!quoted) skipExpanding(line, 0, undefined, owner);
   }
   return source.length;
 }

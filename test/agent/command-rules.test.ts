@@ -36,10 +36,22 @@ test.each([
   "llmail send a s <<E\n$HOME\nE",
   "llmail send a s <<'E'\nbody\nE\nrm x",
   "exit 1",
+  "comment a\\\\ #'\nrm x\n'",
+  "comment a \\\n#'\nrm x\n'",
+  "comment a\r#; rm x",
+  "comment a\u00a0#; rm x",
+  "comment <<E\r\nE\r\nrm x",
+  "comment <<- 'E'x\nEx\nrm x",
+  "comment <<'E'\nE\0\nrm x\nE",
+  "wait\n5",
 ])("%j runs as written, with approval", (command) => expect(rule(command)).toEqual({ run: command, harmless: false }));
 
 test.each([
   "pause 5",
+  "wait 10s",
+  "kill",
+  "completetask <<E\nplain words\nE",
+  "llmail send a \\\n  '見出し' 'two\nlines'",
   'completetask "a \\`b\\` \\$5"',
   "completetask 'a `b` $5; c'",
   'llmail send a "s" "it\'s"',
@@ -68,6 +80,9 @@ const SOUP = [
   "boom",
   "\t",
   "\r",
+  " #",
+  "\\\\",
+  "\nboom\n",
 ];
 const soup = fc.array(fc.constantFrom(...SOUP), { maxLength: 10 }).map((pieces) => pieces.join(""));
 
