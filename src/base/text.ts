@@ -26,12 +26,20 @@ export function fill(template: string, values: Record<string, string | number>):
   );
 }
 
-/** A reply without the `<think>` blocks that local reasoning models put in their text. */
+const CODE_OR_REASONING =
+  /(`{3,})[^]*?(?:\1|$)|`[^`\n]+`|(?<!['"])<(think|thinking|reasoning)>[^]*?(?:<\/\2>|$)|(<\/(?:think|thinking|reasoning)>)(?!['"])/gi;
+
+/** A reply without the `<think>` blocks that local reasoning models put in their text. A tag in code or quotes stays. */
 export function withoutReasoning(text: string): string {
-  return text
-    .replace(/<(think|thinking|reasoning)>[^]*?(<\/\1>|$)/gi, "")
-    .replace(/^[^]*<\/(think|thinking|reasoning)>/i, "")
-    .trim();
+  let kept = "";
+  let from = 0;
+  for (const { 0: whole, 2: block, 3: loneEnd, index } of text.matchAll(CODE_OR_REASONING)) {
+    if (!block && !loneEnd) continue;
+    // Some chat templates open the block themselves, so only its end is seen.
+    kept = block ? kept + text.slice(from, index) : "";
+    from = index + whole.length;
+  }
+  return (kept + text.slice(from)).trim();
 }
 
 /** Rows as columns, each as wide as its widest cell. */

@@ -21,6 +21,20 @@ test.each([
   ["```python\nprint(1)\n```", []],
   ["I would run `rm -rf x` now.", []],
   ["<think>unfinished", []],
+  ["```bash\nsed -i s/<think>// f && echo ok\n```", ["sed -i s/<think>// f && echo ok"]],
+  [
+    "<think>a</think>\n```bash\ncat > f <<E\n<reasoning>\n</reasoning>\nE\n```",
+    ["cat > f <<E\n<reasoning>\n</reasoning>\nE"],
+  ],
+  ["grep -c '</think>' f", ["grep -c '</think>' f"]],
+  ["OK, next comes `rm -rf x`.", []],
+  ["1. Run `rm -rf x`", []],
+  ["接下来运行 `rm -rf x`", []],
+  ["CI=1 npm test", ["CI=1 npm test"]],
+  ["Let me look: ```bash\nls\n```", ["ls"]],
+  ["```bash ls -l```", ["ls -l"]],
+  ["```bash\nls```\nThat lists it.", ["ls"]],
+  ["1. Write it:\n   ```bash\n   cat > f <<E\n     a\n   E\n   ```", ["cat > f <<E\n  a\nE"]],
 ])("%j holds %j", (reply, commands) => expect(parseTextReply(reply, false).commands).toEqual(commands));
 
 test("a running program can be given a name, or an empty line", () => {
