@@ -1,13 +1,21 @@
+import { shellQuote } from "./text.js";
+
 const SECRET_NAME =
-  /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)S?($|_)|(^|_)(PASS|PAT|AUTH|DSN|COOKIE|WEBHOOK)($|_)|DATABASE_URL/i;
-const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/\s:@]*:([^/\s]+)@/i;
+  /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)S?\d*($|_)|_PWD?$|(^|_)(PASS|PAT|AUTH|AUTHORIZATION|BEARER|JWT|CREDS|DSN|COOKIE|WEBHOOK)\d*($|_)|CONNECTION_?STRING|(DATABASE|DB)_UR[LI]/i;
+/** A password before the host, or a token in place of the user. */
+const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/(?:[^/\s:@]*:([^/\s]+)|([\w-]{20,}))@/i;
+const URL_PARAMETER = /(?<=[?&;][\w-]{0,20}(?:password|token|key|secret)=)[^&;#\s]+/gi;
+const DATABASE_URL = /^(jdbc:)?(postgres(ql)?|mysql|mariadb|mongodb|mssql|sqlserver)[\w+]*:\/\//i;
 /** Shorter values are placeholders such as `xxx` and `ollama`; masking those would garble ordinary text. */
 const SHORTEST_SECRET = 12;
 
 export const MASK = "[secret]";
 
+const holdsSecret = (name: string, value: string): boolean => SECRET_NAME.test(name) || URL_PASSWORD.test(value);
+
+/** A database's address can be a way in, even where it holds nothing to mask. */
 export function looksSecret(name: string, value = ""): boolean {
-  return SECRET_NAME.test(name) || URL_PASSWORD.test(value);
+  return holdsSecret(name, value) || DATABASE_URL.test(value);
 }
 
 /** The values to mask among these variables. */
@@ -15,10 +23,12 @@ export function secretsIn(variables: Readonly<Record<string, string | undefined>
   return Object.entries(variables)
     .flatMap(([name, value = ""]) => {
       // Such as SSH_AUTH_SOCK and GOOGLE_APPLICATION_CREDENTIALS: where a secret is kept is no secret.
-      const isPath = /^(\/[\w.-]+){2,}$/.test(value) && /SOCK|FILE|PATH|DIR|CREDENTIALS/i.test(name);
-      if (isPath || !looksSecret(name, value)) return [];
+      const isPath = /^(\/[\w.-]+){2,}$/.test(value) && /SOCK|FILE|PATH|DIR|CREDENTIALS|PWD/i.test(name);
+      const parameters = value.match(URL_PARAMETER) ?? [];
+      if (isPath || !holdsSecret(name, value)) return parameters;
       // A terminal changes line ends, so a key of several lines is masked line by line.
-      return [...value.split(/\r?\n/), URL_PASSWORD.exec(value)?.[1] ?? ""];
+      const lines = value.split("\n").map((line) => line.trim().replace(/^(Bearer|Basic|Token) +/i, ""));
+      return [...lines, ...parameters, URL_PASSWORD.exec(value)?.slice(1).join("") ?? ""];
     })
     .filter((value) => value.length >= SHORTEST_SECRET);
 }
@@ -30,17 +40,28 @@ export interface MaskingStream {
   flush(): Buffer;
 }
 
+/** As it is, and as JSON, `export`, `set -x` and a URL spell it. */
+function spellingsOf(secret: string): string[] {
+  return [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    secret.replace(/["$`\\]/g, "\\$&"),
+    shellQuote(secret).slice(1, -1),
+    encodeURIComponent(secret.toWellFormed()),
+  ];
+}
+
 /** Replaces known secret values with `MASK`. */
 export class Masker {
   private readonly secrets: string[];
 
-  constructor(secrets: Iterable<string>) {
-    this.secrets = [...new Set(secrets)].sort((a, b) => b.length - a.length);
+  constructor(private readonly values: string[]) {
+    this.secrets = [...new Set(values.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
   }
 
   /** A masker that knows these secrets too. */
   with(secrets: string[]): Masker {
-    return new Masker([...this.secrets, ...secrets]);
+    return new Masker([...this.values, ...secrets]);
   }
 
   mask(text: string): string {

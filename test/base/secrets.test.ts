@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { looksSecret, MASK, Masker, secretsIn } from "../../src/base/secrets.js";
@@ -10,13 +11,21 @@ test("names and values that look secret", () => {
     "AWS_SECRET_ACCESS_KEY",
     "DB_PASS",
     "npm_token",
+    "API_KEY2",
+    "MYSQL_PWD",
+    "SERVICE_JWT",
+    "DB_URL",
+    "AZURE_STORAGE_CONNECTION_STRING",
   ]) {
     expect(looksSecret(name), name).toBe(true);
   }
   for (const name of ["PATH", "KEYBOARD", "TOKENIZERS_PARALLELISM", "GIT_AUTHOR_NAME", "PWD"]) {
     expect(looksSecret(name), name).toBe(false);
   }
-  expect(looksSecret("REDIS", "redis://:hunter2@localhost")).toBe(true);
+  for (const url of ["redis://:hunter2@localhost", "postgres://localhost/app"]) {
+    expect(looksSecret("STORE", url), url).toBe(true);
+  }
+  expect(looksSecret("REMOTE", "ssh://git@localhost/a?b=c")).toBe(false);
 });
 
 test("placeholders and paths are not masked; a URL's password and each line of a key are", () => {
@@ -32,6 +41,23 @@ test("placeholders and paths are not masked; a URL's password and each line of a
     "first-line-of-the-key",
     "second-line-of-the-key",
   ]);
+});
+
+test.each([
+  ["A_KEY", " token-0123456789abcdefgh "],
+  ["AUTHORIZATION", "Bearer token-0123456789abcdefgh"],
+  ["REMOTE", "https://token-0123456789abcdefgh@localhost/a.git"],
+  ["STORE", "jdbc:postgresql://localhost/a?user=b&password=token-0123456789abcdefgh&c=d"],
+])("the secret inside %s=%s is masked on its own", (name, value) => {
+  expect(secretsIn({ [name]: value })).toContain("token-0123456789abcdefgh");
+});
+
+test("a secret is masked as bash, JSON and URLs spell it", () => {
+  const P = `it's "a" \\ $ecret/+word`;
+  const script =
+    'declare -p P; node -p "JSON.stringify(process.env.P) + encodeURIComponent(process.env.P)"; set -x; : "$P"';
+  const printed = execFileSync("bash", ["-c", `exec 2>&1; ${script}`], { env: { PATH: process.env.PATH, P } });
+  expect(new Masker([P]).mask(printed.toString())).toBe(`declare -x P="${MASK}"\n"${MASK}"${MASK}\n+ : '${MASK}'\n`);
 });
 
 test("a stream is masked the same however it is split", () => {
