@@ -71,9 +71,9 @@ export class Agent {
       const { effect, number } = transcript.context;
       if (effect?.kind === "complete") return { status: "completed", result: effect.result };
       if (await sessions.due()) {
+        await sessions.open(signal);
         const stuck = number > 0 && (await this.heed(this.progress.afterSession()));
         if (stuck) return stuck;
-        await sessions.open(signal);
       } else if (!(await operator.runInitialCommand(signal))) return undefined;
     }
   }

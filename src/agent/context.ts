@@ -1,5 +1,5 @@
 import { oneLine } from "../base/text.js";
-import { estimateTokens } from "../base/tokens.js";
+import { estimateTokens, worstTokens } from "../base/tokens.js";
 import type { Message, ToolCall } from "../model/types.js";
 import type { ContextFields, Effect, JournalEvent, PublicEvent } from "./events.js";
 import type { KnownInput } from "./input-bound.js";
@@ -10,16 +10,13 @@ const TOOL_TOKENS = 80;
 const ESTIMATE_MARGIN = 1.25;
 /** What a provider may add to a request for its own instructions, which says nothing about its tokenizer. */
 const PROVIDER_FRAME_TOKENS = 500;
+/** A token for each byte. A count beyond that holds a gateway's own prompt, and is no sign of the tokenizer. */
+const DEARNESS_MAX = 4.5;
 
 type Recorded<Type> = Extract<PublicEvent, { type: Type }> & { context?: ContextFields };
 
 /** Not every tokenizer makes padding and rules cheap. */
-const estimate = (text: string): number => Math.max(estimateTokens(text), Math.ceil(text.length / 4));
-
-function estimateMessage(message: Message): number {
-  const calls = message.role === "assistant" && message.calls.length > 0 ? JSON.stringify(message.calls) : "";
-  return MESSAGE_FRAME_TOKENS + estimate(message.text) + estimate(calls);
-}
+export const estimateInContext = (text: string): number => Math.max(estimateTokens(text), Math.ceil(text.length / 4));
 
 /** One session as the model sees it. Only journal events change it, so a resumed one equals the one that was lost. */
 export class Context {
@@ -47,6 +44,8 @@ export class Context {
   private counted?: KnownInput & { model: string };
   private estimatedAll = 0;
   private estimatedUncounted = 0;
+  /** The same text at its worst. The opening is sized by the estimate, so it counts by that here too. */
+  private worstUncounted = 0;
   /** How much dearer this model's tokenizer has proved than the estimate. */
   private dearness = 1;
 
@@ -55,14 +54,17 @@ export class Context {
   }
 
   /** The count once `text` has joined: the provider's last count, and an estimate of what is new. */
-  tokensWith(text: string, margin = 1): number {
-    const uncounted = this.estimatedUncounted + estimate(text);
-    return (this.counted?.tokens ?? 0) + Math.ceil(uncounted * this.dearness * margin);
+  tokensWith(text: string): number {
+    const uncounted = this.estimatedUncounted + estimateInContext(text);
+    return (this.counted?.tokens ?? 0) + Math.ceil(uncounted * this.dearness);
   }
 
   /** How many more estimated tokens surely fit within `limit`. Negative when the context may be over it. */
   room(limit: number): number {
-    return Math.floor((limit - this.tokensWith("", ESTIMATE_MARGIN)) / (this.dearness * ESTIMATE_MARGIN));
+    const likely = this.estimatedUncounted * this.dearness * ESTIMATE_MARGIN;
+    // Before the first reply, another session would only hold the same text again.
+    const uncounted = this.replies > 0 ? Math.max(likely, this.worstUncounted) : likely;
+    return this.capacity(limit - (this.counted?.tokens ?? 0) - uncounted);
   }
 
   /** How many estimated tokens surely fit in an empty context of `limit`. */
@@ -101,21 +103,23 @@ export class Context {
     this.begun = this.effect = this.counted = undefined;
     this.program = context?.program;
     this.turn = context?.turn ?? 0;
-    this.estimatedAll = this.estimatedUncounted = estimate(this.system) + TOOL_TOKENS;
+    this.estimatedAll = this.estimatedUncounted = estimateInContext(this.system) + TOOL_TOKENS;
     this.add({ role: "user", text });
+    this.worstUncounted = this.estimatedUncounted * ESTIMATE_MARGIN;
   }
 
   private addReply({ model, text, usage, context }: Recorded<"reply">): void {
     // A count that shrinks has left out what the server had cached.
     if (usage && usage.inputTokens > (this.knownTo(model)?.tokens ?? 0)) {
       this.counted = { model, tokens: usage.inputTokens, messageCount: this.messages.length };
-      this.dearness = Math.max(1, (usage.inputTokens - PROVIDER_FRAME_TOKENS) / this.estimatedAll);
-      this.estimatedUncounted = 0;
+      const ratio = (usage.inputTokens - PROVIDER_FRAME_TOKENS) / this.estimatedAll;
+      this.dearness = Math.min(Math.max(1, ratio), DEARNESS_MAX);
+      this.estimatedUncounted = this.worstUncounted = 0;
     }
     const { calls = [], native } = context ?? {};
     const message: Message = { role: "assistant", text, calls, ...(native && { native }) };
     // Reasoning that is replayed takes room, though its text cannot be seen.
-    this.add(message, Math.max(estimateMessage(message), native ? (usage?.outputTokens ?? 0) : 0));
+    this.add(message, native && usage?.outputTokens);
     this.unanswered = [...calls];
     this.unseen = [];
     this.replies++;
@@ -142,10 +146,15 @@ export class Context {
     this.begun = undefined;
   }
 
-  private add(message: Message, tokens = estimateMessage(message)): void {
+  private add(message: Message, leastTokens = 0): void {
+    const calls = message.role === "assistant" && message.calls.length > 0 ? JSON.stringify(message.calls) : "";
+    const size = (count: typeof worstTokens): number =>
+      MESSAGE_FRAME_TOKENS + Math.max(count(message.text + calls), leastTokens);
+    const tokens = size(estimateInContext);
     this.messages.push(message);
     this.estimatedAll += tokens;
     this.estimatedUncounted += tokens;
+    this.worstUncounted += size(worstTokens);
   }
 }
 

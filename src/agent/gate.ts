@@ -60,6 +60,9 @@ export type Paid<Result> = Result & { cost: Nanodollars };
 
 /** Every paid call passes here: reserve the worst case, call, settle, and retry what can succeed. */
 export class Gate {
+  /** The last reply was cut off for lack of money. */
+  private starved = false;
+
   constructor(private readonly options: GateOptions) {}
 
   complete({ model, purpose, request, known, retries, onAttempt }: ModelCall): Promise<Paid<ModelReply>> {
@@ -68,12 +71,19 @@ export class Gate {
     const inputTokens = inputTokenBound(masked, known);
     const cached = request.cacheKey !== undefined;
     const worst = (outputTokens: number): Nanodollars => model.worstCost({ inputTokens, outputTokens, cached });
-    const attempt = (reserved: Nanodollars): Promise<ModelReply> => {
+    const attempt = async (reserved: Nanodollars): Promise<ModelReply> => {
       onAttempt?.();
-      return model.complete({ ...masked, maxOutputTokens: mostWithin(maxOutputTokens, (n) => worst(n) <= reserved) });
+      const affordable = mostWithin(maxOutputTokens, (n) => worst(n) <= reserved);
+      const reply = await model.complete({ ...masked, maxOutputTokens: affordable });
+      this.starved = reply.stop === "length" && affordable < maxOutputTokens;
+      return reply;
     };
-    const least = worst(Math.min(maxOutputTokens, LEAST_OUTPUT_TOKENS));
-    return this.buy({ model, purpose, wanted: worst(maxOutputTokens), least, signal, retries, attempt });
+    const wanted = worst(maxOutputTokens);
+    // A rolling window frees money in small sums, each of which would only buy another cut-off reply.
+    const { amount, windowMs } = this.options.limit();
+    const enough = this.starved && windowMs !== undefined ? Math.min(wanted, amount) : 0;
+    const least = Math.max(enough, worst(Math.min(maxOutputTokens, LEAST_OUTPUT_TOKENS)));
+    return this.buy({ model, purpose, wanted, least, signal, retries, attempt });
   }
 
   generateImage(model: ImageModel, request: ImageRequest): Promise<Paid<{ image: Buffer }>> {

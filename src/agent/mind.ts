@@ -13,6 +13,8 @@ import type { Transcript } from "./transcript.js";
 /** With the gate's backoff, about a quarter of an hour: a model that has answered is worth waiting for. */
 const OUTAGE_RETRIES = 20;
 const SHARE_KEPT_AFTER_OVERFLOW = 0.8;
+/** An overflow in a small context may be a passing state of a shared server, so it leaves this much to work in. */
+const LEAST_LIMIT_AFTER_OVERFLOW = 3000;
 const REGROWTH = 1.05;
 
 export type ReplyEvent = Extract<JournalEvent, { type: "reply" }>;
@@ -35,7 +37,11 @@ export interface MindOptions {
 /** The model at the shell: which one it is just now, in which format it is asked, and how much it can hold. */
 export class Mind {
   model: Model;
+  /** The provider has refused this session's context as too long. */
+  overflowed = false;
   private hasAnswered = false;
+  /** Why the primary model was left in this session. */
+  private primaryFailure?: ModelError;
   private provenLimit = Number.POSITIVE_INFINITY;
   private readonly cacheKey = randomUUID();
 
@@ -57,11 +63,19 @@ export class Mind {
     return Math.min(this.provenLimit, inputLimit(this.model, this.options.settings));
   }
 
-  /** Each new session gives the first choice of model, and a window that may only have been shared, another chance. */
+  /** The fallback also takes over the dreams and verdicts of the model that it replaces. */
+  inPlaceOf(model: Model): Model {
+    return model === this.primary ? this.model : model;
+  }
+
+  /** A new session gives the first choice of model, and a window that may only have been shared, another chance. */
   renew(): void {
-    this.model = this.options.primary;
-    if (this.options.transcript.context.tokens <= this.provenLimit)
-      this.provenLimit = Math.ceil(this.provenLimit * REGROWTH);
+    if (this.options.transcript.context.replies > 0) {
+      this.model = this.primary;
+      this.primaryFailure = undefined;
+      if (!this.overflowed) this.provenLimit = Math.ceil(this.provenLimit * REGROWTH);
+    }
+    this.overflowed = false;
   }
 
   /** The request that carries on the session, with `more` at its end. */
@@ -86,7 +100,7 @@ export class Mind {
   async think(signal: AbortSignal): Promise<Thought> {
     const { gate, transcript, masker, fallback } = this.options;
     const { model } = this;
-    const canFallBack = fallback !== undefined && model !== fallback;
+    const canFallBack = fallback !== undefined && model !== fallback && !this.primaryFailure;
     let words = masker.stream();
     const say = (bytes: Buffer): void => {
       if (bytes.length > 0) transcript.announce({ type: "text", text: bytes.toString() });
@@ -126,14 +140,22 @@ export class Mind {
     if (error.kind === "noTools" && this.format === "tool") {
       await memo.remember(`noTools ${this.model.name}`, true);
       transcript.notify(`${this.model.name} has no tool calling, so commandFormat is text.`);
-    } else if (error.kind === "overflow" && (context.replies > 0 || context.handOver !== "")) {
-      this.provenLimit = Math.floor(Math.min(context.tokens, this.tokenLimit) * SHARE_KEPT_AFTER_OVERFLOW);
+    } else if (error.kind === "overflow" && (context.messages.length > 1 || context.handOver !== "")) {
+      const least = context.replies > 0 ? LEAST_LIMIT_AFTER_OVERFLOW : 0;
+      const smaller = Math.floor(Math.min(context.tokens, this.tokenLimit) * SHARE_KEPT_AFTER_OVERFLOW);
+      this.provenLimit = Math.min(this.tokenLimit, Math.max(smaller, least));
+      this.overflowed = true;
       transcript.notify(
         `${this.model.name} could not hold the context, so sessions now end at ${this.provenLimit} tokens.`,
       );
     } else if (fallback && canFallBack && error.kind !== "overflow") {
       this.model = fallback;
+      this.primaryFailure = error;
       transcript.notify(`${error.message} ${fallback.name} takes over until the next session.`, "error");
+    } else if (this.model !== this.primary && this.primaryFailure?.kind === "transient" && this.hasAnswered) {
+      // A broken fallback must not end a run that would have outlasted the outage without one.
+      this.model = this.primary;
+      transcript.notify(`${error.message} Waiting for ${this.primary.name} again.`, "error");
     } else {
       return false;
     }
@@ -158,6 +180,9 @@ export class Mind {
 }
 
 /** `tokenMax`, or what the model's window leaves beside a reply. */
-export function inputLimit({ window }: Model, { tokenMax, replyTokenMax }: AgentSettings): number {
+export function inputLimit(
+  { window }: Model,
+  { tokenMax, replyTokenMax }: Pick<AgentSettings, "tokenMax" | "replyTokenMax">,
+): number {
   return window === undefined ? tokenMax : Math.min(tokenMax, window - Math.min(replyTokenMax, Math.floor(window / 4)));
 }

@@ -11,6 +11,8 @@ import type { Transcript } from "./transcript.js";
 import { describeResult, INTERRUPTED, notRun, shortFolder, tokenGauge } from "./wording.js";
 
 const LEAST_OUTPUT_TOKENS = 200;
+/** How much more room listings and code may take than the estimate by which they are cut. */
+const OUTPUT_DENSITY = 1.4;
 const WAITS = /(^|[\s;&|(])(sleep|pause|llmail\s+wait)(\s|$)/;
 
 export interface OperatorOptions {
@@ -75,7 +77,8 @@ export class Operator {
       }
       await this.finish(unrecorded.splice(0), answer, call);
 
-      const waited = answer.result !== undefined && (answer.result.outcome.state === "running" || WAITS.test(command));
+      const waitedFor = typed && /^\s*wait\b/.test(command) && answer.result?.outcome.state !== "waiting";
+      const waited = answer.result !== undefined && (waitedFor || WAITS.test(command));
       steps.push({ command, output: answer.result ? answer.text : "", waited });
       if (signal.aborted) skipping = "interrupted from outside";
       else if (shell.busy) skipping = "an earlier call left a program running";
@@ -105,9 +108,14 @@ export class Operator {
     if (begun) await this.finish([], { text: INTERRUPTED }, begun.by === "model" ? context.unanswered[0] : undefined);
     await this.skipOpenCalls("the runner stopped before this call");
     if (program !== undefined) {
-      await transcript.tell(`interrupted: the runner stopped while this was running: ${oneLine(program, 200)}`, {
-        programEnded: true,
-      });
+      // Input to a program with echo off is journalled only with its result.
+      const doubt = "your last input to it may be missing above, and may have taken effect";
+      await transcript.tell(
+        `interrupted: the runner stopped while this was running: ${oneLine(program, 200)}; ${doubt}`,
+        {
+          programEnded: true,
+        },
+      );
     }
   }
 
@@ -175,7 +183,8 @@ export class Operator {
   /** An output gets no more than its share of the room left, so that the model is warned before the context is full. */
   private runOptions(signal: AbortSignal, shares: number): RunOptions {
     const { transcript, mind, sessions } = this.options;
-    const share = Math.floor((transcript.context.room(mind.tokenLimit) - LEAST_OUTPUT_TOKENS) / shares);
+    const room = transcript.context.room(mind.tokenLimit) - LEAST_OUTPUT_TOKENS;
+    const share = Math.floor(room / shares / OUTPUT_DENSITY);
     return { signal, outputTokenMax: Math.min(sessions.outputTokenMax, Math.max(share, LEAST_OUTPUT_TOKENS)) };
   }
 }

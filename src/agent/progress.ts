@@ -19,7 +19,7 @@ export type Judgement = { nudge: string } | { stuck: string } | undefined;
 const fingerprint = (steps: Step[]): string =>
   createHash("sha1")
     // The name of a file of cut output differs each time.
-    .update(JSON.stringify(steps.map(({ command, output }) => [command, output.replace(/\S*\/output\/\S+/g, "")])))
+    .update(JSON.stringify(steps.map(({ command, output }) => [command, output.replace(/\/output\/\S+/g, "")])))
     .digest("base64");
 
 /** Notices a model that is going nowhere: replies with no command, cycles, and sessions with nothing new. */

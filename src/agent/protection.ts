@@ -1,8 +1,10 @@
 import { messageOf, UsageError } from "../base/errors.js";
 import { fill, oneLine, withoutReasoning } from "../base/text.js";
+import { worstTokens } from "../base/tokens.js";
 import type { AgentSettings } from "../config/types.js";
 import { type Model, ModelError } from "../model/types.js";
 import type { Gate } from "./gate.js";
+import { inputLimit } from "./mind.js";
 import GUARD_PROMPT from "./prompts/guard.md";
 
 const GUARD_OUTPUT_TOKENS = 2048;
@@ -27,10 +29,13 @@ export type Verdict = { allowed: true } | { allowed: false; reason: string };
 export type Protection = (request: ApprovalRequest, signal?: AbortSignal) => Promise<Verdict>;
 
 export interface ProtectionOptions {
-  settings: Pick<AgentSettings, "commandProtection" | "guardModel" | "replyTokenMax">;
+  settings: Pick<AgentSettings, "commandProtection" | "guardModel" | "tokenMax" | "replyTokenMax">;
+  /** The home comes first. */
   writable: string[];
   gate: Gate;
   model(name: string): Promise<Model>;
+  /** The model that stands in for this one just now. */
+  inPlaceOf?: (model: Model) => Model;
   /** Asks a person, for `manual`. */
   approve?: Protection;
 }
@@ -46,12 +51,17 @@ export async function createProtection(options: ProtectionOptions): Promise<Prot
   );
 }
 
-function guard(model: Model, { gate, writable, settings }: ProtectionOptions): Protection {
-  const system = fill(GUARD_PROMPT, { writable: writable.join(", ") });
-  const maxOutputTokens = Math.min(settings.replyTokenMax, GUARD_OUTPUT_TOKENS);
+function guard(chosen: Model, { gate, writable, settings, inPlaceOf }: ProtectionOptions): Protection {
+  const system = fill(GUARD_PROMPT, { writable: writable.join(", "), home: writable[0] ?? "" });
   return async ({ command, cwd, program }, signal) => {
+    const model = inPlaceOf?.(chosen) ?? chosen;
     const action = program === undefined ? { runs: command } : { runningProgram: program, typesIntoIt: command };
-    const messages = [{ role: "user" as const, text: JSON.stringify({ folder: cwd, ...action }) }];
+    const text = JSON.stringify({ folder: cwd, ...action });
+    const limit = inputLimit(model, settings);
+    // A verdict on part of a command would be worth nothing.
+    if (worstTokens(system + text) > limit) return { allowed: false, reason: "too long for the guard; split it up" };
+    const maxOutputTokens = Math.min(settings.replyTokenMax, GUARD_OUTPUT_TOKENS, (model.window ?? Infinity) - limit);
+    const messages = [{ role: "user" as const, text }];
     const request = { system, messages, jsonSchema: VERDICT_SCHEMA, maxOutputTokens, signal };
     try {
       const { message, stop } = await gate.complete({ model, purpose: "guard", request });

@@ -1,9 +1,9 @@
-import { UsageError } from "../base/errors.js";
+import { NaisysError, UsageError } from "../base/errors.js";
 import { oneLine } from "../base/text.js";
-import { estimateTokens, takeTokens } from "../base/tokens.js";
+import { takeTokens, takeWorstTokens, worstTokens } from "../base/tokens.js";
 import type { Shell } from "../shell/types.js";
 import type { Builtin } from "./builtin.js";
-import { asTranscript } from "./context.js";
+import { asTranscript, estimateInContext } from "./context.js";
 import { readConventions } from "./conventions.js";
 import { type DreamOptions, dream, squeeze } from "./dream.js";
 import { systemPrompt } from "./system-prompt.js";
@@ -11,6 +11,8 @@ import type { Workplace } from "./workplace.js";
 
 /** The most of the context that the prompt and the task may take. */
 const FIXED_SHARE = 0.7;
+/** Nor may they leave less than this, for the tool, the opening and one step. */
+const LEAST_FREE_TOKENS = 250;
 const CONVENTIONS_SHARE = 0.2;
 /** Shares of what the prompt and the task leave, so that a new session has a third of it to work in. */
 const NOTE_SHARE = 0.25;
@@ -34,9 +36,11 @@ export class Sessions {
 
   constructor(private readonly options: SessionsOptions) {}
 
-  /** The longest note that the next session can hold word for word. */
-  get noteTokenMax(): number {
-    return Math.floor(this.freeTokens() * NOTE_SHARE);
+  /** Throws unless the next session can hold `note` word for word. */
+  checkNote(note: string): void {
+    const most = Math.floor(this.freeTokens() * NOTE_SHARE);
+    if (estimateInContext(note) <= most) return;
+    throw new NaisysError(`the note is over ${most} tokens. Put the details in a file, and name it.`);
   }
 
   /** Whether the model should write its note now, while more output would still fit. */
@@ -56,11 +60,11 @@ export class Sessions {
 
   /** Whether the next request needs a new session. */
   async due(): Promise<boolean> {
-    const { transcript, mind } = this.options;
+    const { transcript, mind, workplace } = this.options;
     const { context } = transcript;
     if (!this.current) await this.readConventions();
-    const changed = context.system !== this.system() || context.model !== mind.primary.name;
-    return changed || context.effect?.kind === "endSession" || context.room(mind.tokenLimit) < 0;
+    const changed = context.system !== this.system() || context.model !== workplace.masker.mask(mind.primary.name);
+    return changed || context.effect?.kind === "endSession" || mind.overflowed || context.room(mind.tokenLimit) < 0;
   }
 
   async open(signal: AbortSignal): Promise<void> {
@@ -72,7 +76,7 @@ export class Sessions {
     const handOver = [await this.writeHandOver(signal), unseen && `Since your last reply:\n${unseen}`]
       .filter(Boolean)
       .join("\n\n");
-    if (context.replies > 0) mind.renew();
+    mind.renew();
 
     const jobs = context.number > 0 ? await shell.jobs() : [];
     const text = [
@@ -104,8 +108,8 @@ export class Sessions {
     const note = context.effect?.kind === "endSession" ? context.effect.note : "";
     const lastSteps = (): string => {
       const share = (note ? DREAM_SHARE : DREAM_SHARE + NOTE_SHARE) * free;
-      const earlier = takeTokens(context.handOver, (share * 2) / 3);
-      const steps = squeeze(asTranscript(context.messages.slice(1)), share - estimateTokens(earlier));
+      const earlier = takeWorstTokens(context.handOver, (share * 2) / 3);
+      const steps = squeeze(asTranscript(context.messages.slice(1)), share - worstTokens(earlier));
       return `Your last steps:\n${steps}${earlier && `\n\nFrom the session before that:\n${earlier}`}`;
     };
     const dreamt = await dream(this.options, dreamMax, signal);
@@ -134,7 +138,7 @@ export class Sessions {
   }
 
   private fixedTokens(): number {
-    return estimateTokens(this.system()) + estimateTokens(this.options.task ?? "");
+    return estimateInContext(this.system() + (this.options.task ?? ""));
   }
 
   private freeTokens(): number {
@@ -145,11 +149,14 @@ export class Sessions {
   private refuseOversizedPrompt(): void {
     const { mind, settings } = this.options;
     const fixed = this.fixedTokens();
-    if (fixed <= mind.tokenLimit * FIXED_SHARE) return;
+    if (fixed <= mind.tokenLimit * FIXED_SHARE && this.freeTokens() >= LEAST_FREE_TOKENS) return;
     const [limit, remedy] =
       mind.tokenLimit < settings.tokenMax
         ? [`${mind.model.name} holds ${mind.tokenLimit}, less than tokenMax`, "give the model a larger window"]
-        : [`tokenMax is ${settings.tokenMax}`, `raise tokenMax to ${fixed * 3} or more`];
+        : [
+            `tokenMax is ${settings.tokenMax}`,
+            `raise tokenMax to ${Math.max(fixed * 3, settings.tokenMax * 2)} or more`,
+          ];
     throw new UsageError(`The prompt and task take about ${fixed} tokens, and ${limit}. Shorten them, or ${remedy}.`);
   }
 }

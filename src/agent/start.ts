@@ -1,5 +1,3 @@
-import { NaisysError } from "../base/errors.js";
-import { estimateTokens } from "../base/tokens.js";
 import type { BuiltinAnswer, BuiltinCall } from "../shell/types.js";
 import { Agent } from "./agent.js";
 import { Budget, toSpendLimit } from "./budget.js";
@@ -49,7 +47,8 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const transcript = new Transcript(username, lease, masker, options.onEvent);
   const notify = (text: string): void => transcript.notify(text);
 
-  const job = { file: definition.file, cwd, task };
+  // As the journal has it.
+  const job = masker.maskData({ file: definition.file, cwd, task });
   const place = options.takeOver ? workplace : undefined;
   const resumed = options.fresh ? undefined : await resumeJob(store, username, job, transcript.context, place);
   const memo = new Memo(transcript, resumed?.memo ?? {});
@@ -88,11 +87,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
     recall: (key) => memo.recall(key),
     completeTask: (result) => void (terminal.requested = { kind: "complete", result }),
     endSession(note) {
-      if (estimateTokens(note) > sessions.noteTokenMax) {
-        throw new NaisysError(
-          `the note is over ${sessions.noteTokenMax} tokens. Put the details in a file, and name it.`,
-        );
-      }
+      sessions.checkNote(note);
       terminal.requested = { kind: "endSession", note };
     },
   };
@@ -110,16 +105,15 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const dreamModel = await models.get(settings.dreamModel);
   const fallback = settings.fallbackModel === undefined ? undefined : await models.get(settings.fallbackModel);
   models.checkOptional();
-  const { approve } = options;
+  const mind = new Mind({ settings, primary, fallback, gate, masker, transcript, memo });
   const protection = await createProtection({
     settings,
     writable: workplace.writable,
     gate,
     model: models.get,
-    approve,
+    inPlaceOf: (model) => mind.inPlaceOf(model),
+    approve: options.approve,
   });
-
-  const mind = new Mind({ settings, primary, fallback, gate, masker, transcript, memo });
   const sessions = new Sessions({
     settings,
     dreamModel,
@@ -152,7 +146,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
       : "";
     const folder = place ? ` You are in ${shell.state.cwd}.` : "";
     await transcript.tell(
-      `shell restarted with the runner: folder, exports and functions are kept, background jobs are not.${moved}${folder}`,
+      `shell restarted with the runner: folder, exports and functions are kept, background jobs and secrets that you exported are not.${moved}${folder}`,
     );
   } else {
     await transcript.record([{ type: "job", ...job }]);

@@ -1,3 +1,4 @@
+import { MASK } from "../base/secrets.js";
 import { shellQuote } from "../base/text.js";
 import type { RunOptions, Shell, ShellResult, ShellState } from "../shell/types.js";
 import { isProgramControl, ruleOn } from "./command-rules.js";
@@ -8,6 +9,7 @@ import type { Context } from "./context.js";
 import { describeResult, notRun } from "./wording.js";
 
 const DONE_WHEN_SECONDS = 1800;
+const MASK_WARNING = `${MASK} only stands for a hidden value, which this would lose. Use its variable, or edit around it. If you mean these very characters, send it again`;
 
 /** What came of one command, in the model's words. */
 export interface Answer {
@@ -36,6 +38,8 @@ export class Terminal {
   requested?: Effect;
   private savedState: ShellState;
   private last?: ShellResult;
+  /** The command that was last held back for having a mask in it. */
+  private warned?: string;
 
   constructor(private readonly options: TerminalOptions) {
     this.savedState = options.shell.state;
@@ -68,6 +72,10 @@ export class Terminal {
     if (text === HIDDEN) return { text: notRun("that is only how hidden input is shown; send the input itself") };
     const ruling = shell.busy ? { run: text, harmless: isProgramControl(text) } : ruleOn(text, builtins);
     if ("refusal" in ruling) return { text: notRun(ruling.refusal) };
+    if (!ruling.harmless && text.includes(MASK) && text !== this.warned) {
+      this.warned = text;
+      return { text: notRun(MASK_WARNING) };
+    }
     if (protection && !ruling.harmless) {
       const request = { agent: username, command: text, cwd: shell.state.cwd, program: context.program };
       const verdict = await protection(request, options.signal);

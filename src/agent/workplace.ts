@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { UsageError } from "../base/errors.js";
 import type { Masker } from "../base/secrets.js";
 import { secretsOf } from "../config/agent-file.js";
+import { statOf } from "../config/files.js";
 import type { AgentDefinition, AgentSettings, Environment } from "../config/types.js";
 import { startShell } from "../shell/shell.js";
 import type { Sandbox, Shell, ShellOptions } from "../shell/types.js";
@@ -19,6 +20,8 @@ export interface Workplace {
   sandbox?: Sandbox;
   startShell(options: Pick<ShellOptions, "builtins" | "restore">): Promise<Shell>;
 }
+
+const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
 export function homeFolder(username: string, { dataFolder }: Environment): string {
   return join(dataFolder, "home", username);
@@ -42,7 +45,7 @@ export async function openWorkplace(
   const { username, outputTokenMax, commandTimeoutSeconds } = settings;
   const home = homeFolder(username, environment);
   const cwd = workingFolder(settings, environment);
-  if (cwd !== home && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (cwd !== home && !isFolder(cwd)) {
     throw new UsageError(`The working folder ${cwd} does not exist. Create it, or change workingDirectory or --cwd.`);
   }
   mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -57,12 +60,15 @@ export async function openWorkplace(
   if (settings.sandbox) {
     const logs = htmlLogFolder(environment);
     for (const folder of [...writable, logs]) mkdirSync(folder, { recursive: true });
-    const envFiles = [...environment.files, join(cwd, ".env"), join(definition.directory, ".env")];
+    const folders = [environment.cwd, cwd, definition.directory, ...teamFiles.map(dirname)];
+    // A folder of that name is a Python environment.
+    const envFiles = [environment.userFile, ...folders.map((folder) => join(folder, ".env"))].filter(
+      (path) => !isFolder(path),
+    );
     const hidden = [...new Set([...envFiles, databaseFolder(environment.dataFolder), environment.userHome])];
     const readOnly = [...new Set([definition.file ?? [], teamFiles, logs].flat())];
     const { createSandbox } = await import("../shell/sandbox.js");
-    const policy = { network: settings.sandbox.network, writable, hidden: hidden.filter(existsSync) };
-    sandbox = await createSandbox({ ...policy, readOnly: readOnly.filter(existsSync) }, variables);
+    sandbox = await createSandbox({ network: settings.sandbox.network, writable, hidden, readOnly }, variables);
   }
 
   const place = { home, cwd, variables, masker, sandbox };

@@ -1,4 +1,7 @@
 const [LOWER, UPPER, DIGIT, SPACE, MARK, WIDE] = [0, 1, 2, 3, 4, 5];
+const LONGEST_WORD = 12;
+
+const isSurrogate = (code: number): boolean => code >= 0xd800 && code <= 0xdfff;
 
 function classOf(code: number): number {
   if (code >= 97 && code <= 122) return LOWER;
@@ -22,27 +25,37 @@ function weightOf(code: number, previousCode: number): number {
   return previous === DIGIT || kind === UPPER ? 0.8 : 0.3;
 }
 
-/** A token count with no tokenizer: linear in the text, and meant to err on the high side. */
-export function estimateTokens(text: string): number {
-  let tokens = 0;
-  let previous = 32;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    tokens += weightOf(code, previous);
-    previous = code;
-  }
-  return Math.ceil(tokens);
+/** What the dearest common tokenizers need: a token for each digit, mark or byte beyond ASCII, and little help in noise. */
+function worstWeightOf(code: number, previousCode: number, wordLength: number): number {
+  const kind = classOf(code);
+  if (kind === WIDE) return code < 0x800 || isSurrogate(code) ? 2 : 3;
+  if (kind === SPACE) return 0.3;
+  if (kind === MARK) return code === previousCode ? 0.5 : 1;
+  if (kind === DIGIT) return 1;
+  return Math.max(weightOf(code, previousCode), wordLength > LONGEST_WORD ? 0.75 : 0.3);
 }
 
-/** The longest start of `text` within `tokenMax`. It never splits a character. */
-export function takeTokens(text: string, tokenMax: number): string {
+/** Adds up the weights of the longest start of `text` within `tokenMax`. */
+function weigh(text: string, weight: typeof worstWeightOf, tokenMax = Infinity): { tokens: number; start: string } {
   let tokens = 0;
-  let previous = 32;
-  for (let i = 0; i < text.length; i++) {
+  for (let i = 0, previous = 32, wordLength = 0; i < text.length; i++) {
     const code = text.charCodeAt(i);
-    tokens += weightOf(code, previous);
+    wordLength = classOf(code) <= DIGIT ? wordLength + 1 : 0;
+    tokens += weight(code, previous, wordLength);
     previous = code;
-    if (tokens > tokenMax) return text.slice(0, code >= 0xdc00 && code <= 0xdfff ? i - 1 : i);
+    if (tokens > tokenMax) return { tokens, start: text.slice(0, code >= 0xdc00 && code <= 0xdfff ? i - 1 : i) };
   }
-  return text;
+  return { tokens: Math.ceil(tokens), start: text };
 }
+
+/** A token count with no tokenizer: linear in the text, and meant to err on the high side. */
+export const estimateTokens = (text: string): number => weigh(text, weightOf).tokens;
+
+/** The longest start of `text` within `tokenMax`. It never splits a character. */
+export const takeTokens = (text: string, tokenMax: number): string => weigh(text, weightOf, tokenMax).start;
+
+/** The count to go by where a limit must hold for text that may be anything: digits, base64, rare scripts, padding. */
+export const worstTokens = (text: string): number => weigh(text, worstWeightOf).tokens;
+
+/** `takeTokens` by that count. */
+export const takeWorstTokens = (text: string, tokenMax: number): string => weigh(text, worstWeightOf, tokenMax).start;

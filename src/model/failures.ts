@@ -64,7 +64,7 @@ function remedyFor(kind: FailureKind, { status = 0, raw }: Complaint, name: stri
     const isEmpty = status === 402 || OUT_OF_CREDIT.test(raw);
     return isEmpty ? `Add credit or quota to the account of ${keyVariable}.` : `Check ${keyVariable}.`;
   }
-  if (kind === "overflow") return "Lower tokenMax, or give the server a larger context.";
+  if (kind === "overflow") return "Lower tokenMax or replyTokenMax, or give the server a larger context.";
   if (kind === "noTools") return "Use commandFormat: text, or a model with tool calling.";
   if (status >= 300 && status < 400) return `This redirect is not followed: set ${urlVariable} to the final address.`;
   if (status >= 200 && status < 300) return `Set ${urlVariable} to the address of the API.`;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { estimateTokens, takeTokens } from "../../src/base/tokens.js";
+import { estimateTokens, takeTokens, takeWorstTokens, worstTokens } from "../../src/base/tokens.js";
 
 const rows = (count, row) => Array.from({ length: count }, (_, i) => row(i + 1)).join("\n");
 
@@ -14,13 +14,16 @@ test.each([
   expect(estimateTokens(text) / real).toBeLessThan(1.3);
 });
 
-test("takeTokens gives a well-formed start that is within the budget", () => {
+test.each([
+  ["takeTokens", takeTokens, estimateTokens],
+  ["takeWorstTokens", takeWorstTokens, worstTokens],
+])("%s gives a well-formed start that is within the budget", (_, take, count) => {
   fc.assert(
     fc.property(fc.string({ unit: "grapheme" }), fc.nat(20), (text, tokenMax) => {
-      const start = takeTokens(text, tokenMax);
+      const start = take(text, tokenMax);
       expect(text.startsWith(start) && start.isWellFormed()).toBe(true);
-      expect(estimateTokens(start)).toBeLessThanOrEqual(tokenMax);
-      expect(start === text).toBe(estimateTokens(text) <= tokenMax);
+      expect(count(start)).toBeLessThanOrEqual(tokenMax);
+      expect(start === text).toBe(count(text) <= tokenMax);
     }),
   );
 });

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { billed, PRICED, Scene, until } from "../support/scene.js";
+import { billed, inOrder, PRICED, Scene, until } from "../support/scene.js";
 
 function spender(outputTokens) {
   let turn = 0;
@@ -35,6 +35,26 @@ test("with spendLimitHours it sleeps until money frees up", async () => {
   expect(billed(requests)).toBeGreaterThan(0.1);
 });
 
+test("a rolling window that cuts a reply short saves up for a whole one", async () => {
+  const config = { ...PRICED, spendLimitDollars: 0.2, spendLimitHours: 4 / 3600, replyTokenMax: 4000 };
+  const long = (command) => (request) => ({ command, outputTokens: 3500, cutOff: request.maxOutputTokens < 3500 });
+  const spaced = [1, 2, 3, 4].map((i) => ({ command: `sleep 0.4; echo ${i}`, outputTokens: 600 }));
+  const { turns } = await new Scene().run([...spaced, ...[5, 6, 7].map((i) => long(`echo ${i}`))], { config });
+  const cut = turns.slice(4, 7).map(({ maxOutputTokens }) => maxOutputTokens < 3500);
+  expect(cut.some((isCut, i) => isCut && cut[i + 1])).toBe(false);
+});
+
+test("a hand-over that the limit cannot pay for is written once it is raised", async () => {
+  const scene = new Scene();
+  const config = { ...PRICED, spendLimitDollars: 0.1 };
+  await scene.run([{ command: "endsession NOTE", outputTokens: 1e6 }], {
+    config: { ...config, dreamModel: "openai/gpt-6.3-astra" },
+    code: 3,
+  });
+  const { turns } = await scene.run([], { config: { ...config, spendLimitDollars: 1 } });
+  expect(turns[0].text).toMatch(/NOTE[^]*SIDE-CALL-ANSWER/);
+});
+
 test("an HTTP error costs nothing, and a broken call counts at its reservation and is shown as such", async () => {
   const scene = new Scene();
   const script = [failure(529, { message: "overloaded" }), { hangUp: true }, "true"];
@@ -62,6 +82,21 @@ test("a bad key is not retried, and fallbackModel takes over with the same conte
   expect(stderr).toContain("takes over");
 });
 
+test("the fallback stands in for the guard too, and one that is broken does not end the run", async () => {
+  const config = { shellModel: "claude3haiku", fallbackModel: "local" };
+  const commands = inOrder(["touch made", "ls"]);
+  const guarded = ({ url, ...request }) => {
+    if (url.includes("messages")) return failure(402, { message: "no credit" });
+    return request.tool ? commands(request) : { text: '{"allow":true}' };
+  };
+  const { turns } = await new Scene().run(guarded, { config: { ...config, commandProtection: "auto" } });
+  expect(turns.at(-1).latest).toContain("made");
+
+  const outage = inOrder(["true", ...Array(6).fill(failure(529, { message: "overloaded" }))]);
+  const script = (request) => (request.url.includes("messages") ? outage(request) : failure(401, { message: "no" }));
+  expect((await new Scene().run(script, { config })).stderr).toMatch(/takes over[^]*Waiting for anthropic/);
+});
+
 test("a cut-off call never runs, and the model is told why", async () => {
   const { seen } = await new Scene().run([{ command: "touch ran", cutOff: true }, "ls ran"]);
   expect(seen[0]).toContain("cut off");
@@ -74,6 +109,9 @@ test("empty replies and cycles get a nudge, then stop with 5; waiting is no cycl
   const cycle = await new Scene().run(() => ({ command: "ls /nowhere" }), { code: 5 });
   expect(cycle.turns.at(-1).text).toContain("You are repeating");
   await new Scene().run(Array(12).fill("pause 0.01"));
+  const config = { commandTimeoutSeconds: 0.1 };
+  await new Scene().run(["tail -f /dev/null", ...Array(12).fill("wait 0.01"), "kill"], { config });
+  await new Scene().run(Array(12).fill(["tail -f /dev/null", "kill"]).flat(), { config, code: 5 });
 });
 
 test("a server with no tool calling is asked in text", async () => {

@@ -35,6 +35,13 @@ test("secrets reach neither the model, the console nor the disk, by any road", a
   }
 });
 
+test("a command that would write the mask over a secret is held back once", async () => {
+  const write = "echo 'TOKEN=[secret]' >> f; wc -l < f";
+  const { seen } = await new Scene().run([write, write]);
+  expect(seen[0]).toContain("not run");
+  expect(seen[1]).toMatch(/^1\n/);
+});
+
 test("our files are private, apart from the HTML logs", async () => {
   const scene = new Scene();
   await scene.run(["seq 30000"]);
@@ -95,6 +102,25 @@ test("a guard that fails refuses, and manual approval with no terminal is refuse
   expect((await scene.run([], { config: { commandProtection: "manual" }, code: 2 })).stderr).toContain(
     "commandProtection",
   );
+});
+
+test("the guard is never asked about more than tokenMax", async () => {
+  const script = [`echo ${"1234567 ".repeat(600)} > made`];
+  const scene = new Scene();
+  const { requests } = await scene.run(script, { config: { commandProtection: "auto", tokenMax: 4000 } });
+  expect(requests.some(({ body }) => body.response_format)).toBe(false);
+  expect(existsSync(join(scene.home, "made"))).toBe(false);
+});
+
+test("a job resumes though its folder's name is the value of a secret-looking variable", async () => {
+  const scene = new Scene();
+  scene.write("customer-portal/file", "");
+  const options = { config: { workingDirectory: "customer-portal" }, env: { PROJECT_KEY: "customer-portal" } };
+  await scene.run(["echo early$((1+1))"], { ...options, args: ["--max-turns", "1"], code: 4 });
+  const run = await scene.run(["ls"], options);
+  expect(run.turns[0].text).toContain("early2");
+  expect(run.seen[0]).toMatch(/^file\n/);
+  expectNowhere(scene, run, "customer-portal");
 });
 
 needing("bwrap")("a sandbox keeps the agent file, .env and the database from the agent and its subagent", async () => {

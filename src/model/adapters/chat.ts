@@ -29,7 +29,11 @@ interface PendingCall {
   extra?: unknown;
 }
 
-const STOPS: Readonly<Record<string, RawReply["stop"]>> = { length: "length", content_filter: "refusal" };
+/** Servers have many words for a reply that did not end by itself. */
+const CUT_OFF = /length|max_tokens|abort|insufficient/i;
+
+const stopOf = (reason: string): RawReply["stop"] =>
+  reason === "content_filter" ? "refusal" : CUT_OFF.test(reason) ? "length" : "end";
 
 export function connect({ endpoint, id }: Connection): Complete {
   /** Fields that this server has refused by name. */
@@ -92,7 +96,7 @@ async function readReply(response: Response, { onText, messages }: ModelRequest)
     const choice = chunk.choices?.[0];
     if (chunk.error || (choice?.finish_reason as string) === "error") throw new StreamFailure(chunk.error ?? data);
     if (chunk.usage) reply.usage = readUsage(chunk.usage);
-    if (choice?.finish_reason) reply.stop = STOPS[choice.finish_reason] ?? "end";
+    if (choice?.finish_reason) reply.stop = stopOf(choice.finish_reason);
     const delta: Delta = choice?.delta ?? {};
     const text = delta.content || delta.refusal;
     if (text) {
