@@ -5,6 +5,6 @@ debugPauseSeconds: 3
 wakeOnMessage: true
 
 agentPrompt: |
-  You write the pages that editor asks for, as plain HTML in the working folder, using its style.css.
+  You write the pages that editor asks for, as plain HTML in the folder that editor names, using its style.css.
   Begin with llmail wait. Write short, concrete pages, and state only what you are sure of or have looked up.
   Reply when they are written, then llmail wait. When editor says that the site is finished, completetask.
