@@ -74,7 +74,9 @@ function realPath(path: string): string {
 }
 
 function readVariables(file: string): Record<string, string> {
-  const written = withoutBlanks(parse(readConfigFile(file)));
+  // Word processors and chat programs curl the quotes around a value.
+  const text = readConfigFile(file).replace(/^([\w \t]+=[ \t]*)[“‘]([^'\r\n]*)[”’][ \t]*$/gm, "$1'$2'");
+  const written = withoutBlanks(parse(text));
   const ours = Object.entries(written).filter(([name]) => OUR_NAMES.test(name));
   return { ...Object.fromEntries(ours.map(([name, value]) => [name.toUpperCase(), value])), ...written };
 }

@@ -231,3 +231,10 @@ describe("what a shell inherits", () => {
     expect(Object.keys(inheritable)).toEqual(["NAISYS_FOLDER"]);
   });
 });
+
+test("curled quotes around a value in .env are quotes", () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, ".env"), "A = “a # b”\r\nB=‘c’\nC=say “d”\n");
+  const { variables } = loadEnvironment({ variables: { HOME: folder }, cwd: folder });
+  expect(variables).toMatchObject({ A: "a # b", B: "c", C: "say “d”" });
+});
