@@ -52,9 +52,10 @@ export function parseTextReply(reply: string, programRunning: boolean): TextRepl
   return { text: prose.join("\n").trim(), commands: chosen.map(({ command }) => command) };
 }
 
-/** Mends the first block, unless the reply has a well-formed one, which may hold such lines as data. */
+/** Mends the first block, unless there is a well-formed one or a heredoc, which may hold such lines as data. */
 function withFencesApart(reply: string): string {
-  if (reply.split("\n").filter((line) => FENCE.test(line)).length >= 2) return reply;
+  const [beforeFences = ""] = reply.split("```", 1);
+  if (HEREDOC.test(beforeFences) || reply.split("\n").filter((line) => FENCE.test(line)).length >= 2) return reply;
   const opened = reply.replace(FENCE_AFTER_PROSE, "$1\n$2").replace(ONE_LINE_BLOCK, "```bash\n$1\n```");
   return opened.replace(FENCE_AFTER_COMMAND, "\n```");
 }

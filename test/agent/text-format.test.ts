@@ -30,6 +30,7 @@ test.each([
   ["OK, next comes `rm -rf x`.", []],
   ["1. Run `rm -rf x`", []],
   ["接下来运行 `rm -rf x`", []],
+  ["cat > f <<'E'\n```x```\nE", ["cat > f <<'E'\n```x```\nE"]],
   ["CI=1 npm test", ["CI=1 npm test"]],
   ["Let me look: ```bash\nls\n```", ["ls"]],
   ["```bash ls -l```", ["ls -l"]],
