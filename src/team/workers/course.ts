@@ -18,6 +18,8 @@ export const isDue = (deployment: DeploymentSummary): boolean =>
 export const isFinal = ({ status }: RunResult): boolean => status !== "failed" && status !== "stopped";
 
 export function afterRun(course: Course, run: RunResult, now: number): Course {
+  // A worker that was frozen may report late.
+  if (course.ending) return course;
   const { fresh, startSeq } = course;
   const { status, result, turns } = run;
   if (isFinal(run)) return { ending: status, ...(status !== "completed" && { trouble: result }) };

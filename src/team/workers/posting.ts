@@ -75,6 +75,8 @@ export class Posting {
     try {
       this.tell(deployment, `is running (version ${deployment.version}).`);
       if (course.trouble) await deployments.note(deployment, (now) => ({ ...now, trouble: undefined }));
+      // Before anything is spent, in case this worker was frozen while another finished the job.
+      this.review((await deployments.get(name)) ?? deployment);
       await this.conclude(deployment, await agent.run({ signal }));
     } finally {
       await agent.parts.close();
