@@ -70,7 +70,10 @@ export class Host {
       waits.hear(event);
       this.options.onEvent(options.lead ? { ...event, lead: options.lead.username } : event);
     };
-    const onClose = (): void => waits.ended(username);
+    const onClose = (): void => {
+      this.logs.flush();
+      waits.ended(username);
+    };
     waits.started(username);
     return startAgent({ ...options, definition, environment, store, approve, builtins, onEvent, onClose });
   }

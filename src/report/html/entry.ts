@@ -8,14 +8,19 @@ export const ENTRY_END = "</article>\n";
 const PROMPT_NOISE = /^\S+@naisys:| ?\[Tokens: [^\]]*\]/g;
 
 /**
- * An event as HTML, for the logs and the dashboard. `label` is HTML that stands beside the time.
+ * An event as HTML, for the logs and the dashboard.
  * No attribute is quoted, so that an entry cut short anywhere is closed by the end tags that follow it.
  */
-export function entryHtml(event: Stamped<PublicEvent>, label = ""): string {
+export function entryHtml(event: Stamped<PublicEvent>): string {
   const body = bodyOf(event);
   if (!body) return "";
   const time = `<time datetime=${event.time} title=${event.time}>${event.time.slice(11, 19)}</time>`;
-  return `<article class=${event.type} data-tone=${toneOf(event)}><header>${time}${label}</header><div>${body}</div>${ENTRY_END}`;
+  return `<article class=${event.type} data-tone=${toneOf(event)}><header>${time}</header><div>${body}</div>${ENTRY_END}`;
+}
+
+/** The entry with more HTML beside its time. */
+export function withLabel(entry: string, label: string): string {
+  return entry.replace("</header>", (end) => label + end);
 }
 
 function bodyOf(event: Stamped<PublicEvent>): string {

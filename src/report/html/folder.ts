@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   closeSync,
@@ -8,10 +7,9 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
-  readdirSync,
   renameSync,
-  rmSync,
   type Stats,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -20,6 +18,8 @@ import { codeOf, NaisysError } from "../../base/errors.js";
 const APPENDING = constants.O_RDWR | constants.O_APPEND | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 /** What opening gives for nothing, a symbolic link, a folder and a socket. */
 const NOT_A_FILE = ["ENOENT", "ELOOP", "EISDIR", "ENXIO"];
+
+const draftName = (): string => `.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
 
 /** Files that a web server may read, in a folder where an agent may have put anything. Each change is atomic. */
 export class PublicFolder {
@@ -38,10 +38,6 @@ export class PublicFolder {
     for (let made = this.path; first && made.startsWith(first); made = dirname(made)) chmodSync(made, 0o755);
   }
 
-  names(): string[] {
-    return readdirSync(this.path);
-  }
-
   stat(name: string): Stats | undefined {
     return lstatSync(join(this.path, name), { throwIfNoEntry: false });
   }
@@ -58,16 +54,16 @@ export class PublicFolder {
 
   /** False if the name is taken. */
   create(name: string, text: string): boolean {
-    return this.withDraft((draft) => {
-      const descriptor = openSync(join(this.path, draft), "wx");
-      try {
-        fchmodSync(descriptor, 0o644);
-        writeFileSync(descriptor, text);
-      } finally {
-        closeSync(descriptor);
-      }
+    const draft = draftName();
+    const descriptor = openSync(join(this.path, draft), "wx");
+    try {
+      fchmodSync(descriptor, 0o644);
+      writeFileSync(descriptor, text);
       return this.addName(draft, name);
-    });
+    } finally {
+      closeSync(descriptor);
+      unlinkSync(join(this.path, draft));
+    }
   }
 
   /** Gives a file a second name. False if that is taken. */
@@ -83,18 +79,13 @@ export class PublicFolder {
 
   /** Gives a file a second name, in place of whatever had it. */
   takeName(file: string, name: string): void {
-    this.withDraft((draft) => {
-      this.addName(file, draft);
-      renameSync(join(this.path, draft), join(this.path, name));
-    });
-  }
-
-  private withDraft<Result>(work: (draft: string) => Result): Result {
-    const draft = `.${randomUUID()}.tmp`;
+    const draft = draftName();
+    this.addName(file, draft);
     try {
-      return work(draft);
+      renameSync(join(this.path, draft), join(this.path, name));
     } finally {
-      rmSync(join(this.path, draft), { force: true });
+      // A rename leaves both names if another process has just made them the same file.
+      if (this.stat(draft)) unlinkSync(join(this.path, draft));
     }
   }
 }

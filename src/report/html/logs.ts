@@ -1,20 +1,20 @@
 import type { AgentEvent, PublicEvent, Stamped } from "../../agent/events.js";
 import { messageOf } from "../../base/errors.js";
-import { entryHtml } from "./entry.js";
+import { entryHtml, withLabel } from "./entry.js";
 import { PublicFolder } from "./folder.js";
 import { COMBINED, pageLink } from "./frame.js";
 import { Pages } from "./pages.js";
+import { publicView } from "./public-view.js";
 
-/** Where an output, such as a subagent's transcript, begins to repeat a `talk`. */
-const QUOTED_TALK = /\[admin says\] [^]*/;
-/** The parts of a hand-over that repeat the context word for word, and so perhaps a `talk` or the end of one. */
-const QUOTED_CONTEXT = /^(Since your last reply|Your last steps):\n[^]*/m;
-const WITHHELD = "[the rest is not published]";
+/** Events wait this long, so that they are written while the model thinks and not on the way to it. */
+const DELAY_MS = 100;
 
 /** The HTML logs of the agents in one process. */
 export class HtmlLogs {
   private readonly folder: PublicFolder;
   private readonly combined: Pages;
+  private readonly waiting: { event: Stamped<PublicEvent>; own?: Pages }[] = [];
+  private timer?: NodeJS.Timeout;
   private failed = false;
 
   /** `onFailure` hears of the first failure only. Later events are still tried. */
@@ -30,47 +30,41 @@ export class HtmlLogs {
   writerFor(username: string): (event: AgentEvent) => void {
     // An agent with the combined log's name has only that log.
     const own = username.toLowerCase() === COMBINED ? undefined : new Pages(this.folder, username);
-    const label = pageLink(username, own ? username : COMBINED);
+    const forPublic = publicView();
     return (event) => {
       const shown = forPublic(event);
-      const entry = shown && entryHtml(shown, label);
-      if (!entry) return;
-      this.attempt(event, () => {
-        this.folder.ensure();
-        this.attempt(event, () => own?.append(entry, event.type === "session"));
-        this.combined.append(entry);
-      });
+      if (!shown) return;
+      this.waiting.push({ event: shown, own });
+      // So that a failure is told before the result, which must be the last event.
+      if (shown.type === "result") this.flush();
+      else this.timer ??= setTimeout(() => this.flush(), DELAY_MS).unref();
     };
   }
 
-  private attempt(event: AgentEvent, write: () => void): void {
+  /** Writes what is waiting. Call it when an agent ends. */
+  flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const { event, own } of this.waiting.splice(0)) this.attempt(event, () => this.write(event, own));
+  }
+
+  private write(event: Stamped<PublicEvent>, own?: Pages): void {
+    const entry = entryHtml(event);
+    if (!entry) return;
+    this.folder.ensure();
+    const page = this.attempt(event, () => own?.append(entry, event.type === "session"));
+    this.combined.append(withLabel(entry, pageLink(event.agent, own?.name ?? COMBINED, page)));
+  }
+
+  private attempt<Result>(event: AgentEvent, write: () => Result): Result | undefined {
     try {
-      write();
+      return write();
     } catch (error) {
-      if (this.failed) return;
+      if (this.failed) return undefined;
       this.failed = true;
       const remedy = "Agents go on without them; mend the folder, or set WEBSITE_FOLDER to another.";
       this.onFailure(`Cannot write the HTML logs in ${this.path}: ${messageOf(error)}. ${remedy}`, event);
-    }
-  }
-}
-
-/** What anybody may read: the agent's work, without the admin's words or the runner's remarks on its set-up. */
-function forPublic(event: AgentEvent): Stamped<PublicEvent> | undefined {
-  switch (event.type) {
-    case "thinking":
-    case "text":
-    case "notice":
       return undefined;
-    case "message":
-      return event.kind === "talk" ? { ...event, text: "[the admin said something]" } : event;
-    case "session":
-      return { ...event, text: event.text.replace(QUOTED_CONTEXT, WITHHELD) };
-    case "output":
-      return { ...event, text: event.text.replace(QUOTED_TALK, WITHHELD) };
-    case "result":
-      return event.status === "completed" ? event : { ...event, result: "" };
-    default:
-      return event;
+    }
   }
 }

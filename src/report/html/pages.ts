@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, readSync, type Stats, writeFileSync } from "node:fs";
 import { ENTRY_END } from "./entry.js";
 import type { PublicFolder } from "./folder.js";
-import { onwardLink, PAGE_START, pageFile, pageHead } from "./frame.js";
+import { NUMBERED_BYTES, numberIn, onwardLink, pageFile, pageHead } from "./frame.js";
 
 /** A page that has reached this takes no further entry. */
 export const PAGE_BYTES = 512_000;
@@ -18,31 +18,32 @@ export class Pages {
 
   constructor(
     private readonly folder: PublicFolder,
-    private readonly name: string,
+    readonly name: string,
   ) {}
 
-  /** With `atTop`, the entry begins a page. */
-  append(entry: string, atTop = false): void {
+  /** Gives the number of the page that took it. With `atTop`, the entry begins a page. */
+  append(entry: string, atTop = false): number {
     this.number ??= this.lastNumber();
     while (!this.tryAppend(this.number, entry, atTop)) this.number++;
+    return this.number;
   }
 
+  /** Without listing the folder, which grows for ever. */
   private lastNumber(): number {
-    const numberOf = (file: string): number => {
-      const number = Number(/\.(\d{1,9})\.html$/.exec(file)?.[1]);
-      return file === pageFile(this.name, number) ? number : 1;
-    };
-    return this.folder.names().reduce((last, file) => Math.max(last, numberOf(file) || 1), 1);
+    const { folder, name } = this;
+    let number = this.withPage(folder.open(pageFile(name)), numberOf) ?? 1;
+    while (folder.stat(pageFile(name, number + 1))) number++;
+    return number;
   }
 
-  private tryAppend(number: number, entry: string, atTop: boolean): boolean {
+  private tryAppend(number: number, entry: string, atTop: boolean): boolean | undefined {
     const file = pageFile(this.name, number);
     const descriptor = this.folder.open(file) ?? this.begin(number);
     return this.withPage(descriptor, (page, { ino, size }) => {
       if (size >= PAGE_BYTES || (atTop && !endsWith(page, size, HEAD_END))) return false;
+      this.write(page, { ino, size }, entry);
       const latest = pageFile(this.name);
       if (this.folder.stat(latest)?.ino !== ino) this.folder.takeName(file, latest);
-      this.write(page, { ino, size }, entry);
       return true;
     });
   }
@@ -52,21 +53,23 @@ export class Pages {
     // A log that another program left under this name, such as NAISYS 1.6, is kept.
     if (number === 1 && isOnlyName(folder.stat(pageFile(name)))) folder.addName(pageFile(name), pageFile(name, 0));
     if (folder.create(pageFile(name, number), pageHead(name, number)) && number > 1) {
-      this.withPage(folder.open(pageFile(name, number - 1)), (page, stats) => {
-        this.write(page, stats, onwardLink(name, number));
-        return true;
-      });
+      this.withPage(folder.open(pageFile(name, number - 1)), (page, stats) =>
+        this.write(page, stats, onwardLink(name, number)),
+      );
     }
     return folder.open(pageFile(name, number));
   }
 
   /** Does `work` only if this is one of our pages, and closes it. */
-  private withPage(descriptor: number | undefined, work: (page: number, stats: Stats) => boolean): boolean {
-    if (descriptor === undefined) return false;
+  private withPage<Result>(
+    descriptor: number | undefined,
+    work: (page: number, stats: Stats) => Result,
+  ): Result | undefined {
+    if (descriptor === undefined) return undefined;
     try {
       const stats = fstatSync(descriptor);
-      const ours = stats.isFile() && (this.isAsLeft(stats) || holds(descriptor, 0, PAGE_START));
-      return ours && work(descriptor, stats);
+      const ours = stats.isFile() && (this.isAsLeft(stats) || numberOf(descriptor) !== undefined);
+      return ours ? work(descriptor, stats) : undefined;
     } finally {
       closeSync(descriptor);
     }
@@ -87,11 +90,13 @@ export class Pages {
 
 const isOnlyName = (stats?: Stats): boolean => stats !== undefined && stats.isFile() && stats.nlink === 1;
 
-function holds(descriptor: number, position: number, ascii: string): boolean {
-  const bytes = Buffer.alloc(ascii.length);
-  readSync(descriptor, bytes, 0, bytes.length, position);
-  return bytes.toString("latin1") === ascii;
+function textAt(descriptor: number, position: number, length: number): string {
+  const bytes = Buffer.alloc(length);
+  readSync(descriptor, bytes, 0, length, position);
+  return bytes.toString("latin1");
 }
 
+const numberOf = (descriptor: number): number | undefined => numberIn(textAt(descriptor, 0, NUMBERED_BYTES));
+
 const endsWith = (descriptor: number, size: number, ascii: string): boolean =>
-  holds(descriptor, size - ascii.length, ascii);
+  textAt(descriptor, size - ascii.length, ascii.length) === ascii;
