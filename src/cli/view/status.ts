@@ -5,7 +5,7 @@ import { withStore } from "../with-store.js";
 
 export function status({ json }: { json?: boolean }): Promise<void> {
   return withStore(async (store) => {
-    const agents = await overview(store);
+    const { agents } = await overview(store);
     if (json) return JSON.stringify(agents, null, 2);
     if (agents.length === 0) return "No agent has run yet.";
     const rows = agents.map((agent) => [

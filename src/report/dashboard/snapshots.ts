@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import type { AgentStore } from "../../agent/events.js";
-import { toDollars } from "../../base/money.js";
+import { NaisysError } from "../../base/errors.js";
 import { oneLine, printable } from "../../base/text.js";
 import { sleep, within } from "../../base/time.js";
 import type { Topic } from "../../store/types.js";
@@ -16,6 +16,7 @@ const TOPICS: Topic[] = [
 ];
 /** Nothing announces a killed runner, a spend window moving on, or mail to an agent that is not running. */
 const RECHECK_MS = 5000;
+const PATIENCE_MS = 5000;
 const LEAST_REST_MS = 150;
 /** Resting this many times as long as a reading took keeps a huge, busy team to a fraction of a core. */
 const REST_FACTOR = 5;
@@ -43,7 +44,12 @@ export class Snapshots {
   /** Waits until the state differs from that version. */
   async after(version: string | undefined, signal: AbortSignal): Promise<Snapshot> {
     for (;;) {
-      const snapshot = await this.current();
+      const reading = this.current();
+      // The store waits out an outage, and meanwhile the page must not pass for live.
+      if (!(await within(this.restMs + PATIENCE_MS, signal, () => reading))) {
+        throw new NaisysError("The database does not answer, so this is the last known state.");
+      }
+      const snapshot = await reading;
       if (snapshot.version !== version) return snapshot;
       if (!this.changed) await within(RECHECK_MS, signal, (stop) => once(this.changes, "change", { signal: stop }));
       signal.throwIfAborted();
@@ -76,15 +82,14 @@ export class Snapshots {
 }
 
 async function readSnapshot(store: AgentStore): Promise<Snapshot> {
-  const [agents, heads, spending, [mail]] = await Promise.all([
+  const [{ agents, totalDollars }, heads, [mail]] = await Promise.all([
     overview(store),
     store.journal.heads(),
-    store.spending.report(),
     store.mail.find({ limit: 1 }),
   ]);
   const state = {
     agents: agents.map((agent) => toView(agent, heads.get(agent.username) ?? 0)),
-    totalDollars: toDollars(spending.reduce((sum, { amount }) => sum + amount, 0)),
+    totalDollars,
     lastMail: mail?.id ?? 0,
   };
   return { ...state, version: createHash("sha256").update(JSON.stringify(state)).digest("base64url") };

@@ -30,7 +30,9 @@ function gauge(label: string, used: string, limit: string, share: number): HTMLE
 export function gauges(agent: AgentView): HTMLElement[] {
   const { tokens, tokenMax, spentDollars, spendLimitDollars, spendLimitHours, lead } = agent;
   const window = spendLimitHours === undefined || lead ? "" : ` in ${spendLimitHours} h`;
-  const limit = lead ? "of its lead’s" : `of ${formatDollars(spendLimitDollars)}${window}`;
+  const limit = lead
+    ? `of lead’s ${formatDollars(spendLimitDollars)}`
+    : `of ${formatDollars(spendLimitDollars)}${window}`;
   return [
     gauge("Context", compact(tokens), `of ${compact(tokenMax)}`, tokens / tokenMax),
     gauge("Spent", formatDollars(spentDollars), limit, spentDollars / spendLimitDollars),
