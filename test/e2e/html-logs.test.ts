@@ -68,7 +68,7 @@ test("secrets are masked", async () => {
 
 test("nothing that is typed at the debug prompt is published", async () => {
   const scene = new Scene();
-  const typed = ["echo PRIVATE-1", "talk PRIVATE-2", "sleep 60 PRIVATE-3 & ", "", "endsession PRIVATE-4", ""];
+  const typed = ["echo PRIVATE-1", "talk PRIVATE-2", "(sleep 60; : PRIVATE-3) &", "", "endsession PRIVATE-4", ""];
   const input = [...typed, "completetask PRIVATE-5", "", "exit", ""].join("\n");
   const { stdout, turns } = await scene.naisys([scene.agent()], ["echo first", "echo second"], { input });
   expect(turns[1].text).toContain("PRIVATE-4");

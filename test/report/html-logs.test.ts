@@ -4,6 +4,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "parse5";
 import { expect, onTestFinished, test } from "vitest";
+import { talkEvent } from "../../src/agent/inbox.js";
+import { describeResult } from "../../src/agent/wording.js";
 import { printable } from "../../src/base/text.js";
 import { HtmlLogs } from "../../src/report/html/logs.js";
 import { PAGE_BYTES } from "../../src/report/html/pages.js";
@@ -119,22 +121,24 @@ test("an entry that was cut short anywhere does not swallow the next", () => {
   }
 });
 
-test("talk, hand-overs, the runner's notices and a result that the admin gave are not published", () => {
+test("talk, hand-overs, background output, notices and a result that the admin gave are not published", () => {
   const site = new Site();
-  const message = (kind, text) => ({ type: "message", kind, from: "admin", text });
   site.open()(
     session(1, "the task"),
-    message("talk", "[admin says] PRIVATE"),
-    output("flushed\n[admin says] PRIVATE\nPRIVATE"),
+    talkEvent("PRIVATE"),
+    output(`flushed\n${talkEvent("PRIVATE\nPRIVATE").text}`),
+    output(describeResult({ background: "PRIVATE", output: "its own", outcome: { state: "exited", status: 0 } })),
     { type: "notice", level: "error", text: "PRIVATE" },
     session(2, "Hand-over from your last session:\nPRIVATE"),
-    message("notice", "[the admin ended the task]"),
+    { type: "message", kind: "notice", from: "runner", text: "[the admin ended the task]" },
     completed("PRIVATE"),
     output(""),
     completed("the model's result"),
   );
   expect(site.names().map(site.read).join("")).not.toContain("PRIVATE");
-  expect(site.entries("combined-log.html")).toEqual(expect.arrayContaining(["the task", "the model's result"]));
+  expect(site.entries("combined-log.html")).toEqual(
+    expect.arrayContaining(["the task", "[background output is not published]\nits own", "the model's result"]),
+  );
 });
 
 const PLANTS = {

@@ -2,6 +2,8 @@ import type { AgentEvent, PublicEvent, Stamped } from "../../agent/events.js";
 
 /** Where an output, such as a subagent's transcript, begins to repeat a `talk`. */
 const QUOTED_TALK = /\[admin says\] [^]*/;
+/** Nothing tells which job printed it, and one may have been started at the debug prompt. */
+const BACKGROUND = /\[from background jobs\]\n[^]*\n\[end of background output\]/;
 
 /** What anybody may read of one agent's events: its work, without the admin's words or remarks on its set-up. */
 export function publicView(): (event: AgentEvent) => Stamped<PublicEvent> | undefined {
@@ -17,8 +19,10 @@ export function publicView(): (event: AgentEvent) => Stamped<PublicEvent> | unde
       case "session":
         // A hand-over passes on what the admin said, and the note and background jobs that they may have left.
         return event.number > 1 ? { ...event, text: "" } : event;
-      case "output":
-        return { ...event, text: event.text.replace(QUOTED_TALK, "[the rest is not published]") };
+      case "output": {
+        const text = event.text.replace(BACKGROUND, "[background output is not published]");
+        return { ...event, text: text.replace(QUOTED_TALK, "[the rest is not published]") };
+      }
       case "result":
         return isModelsResult ? event : { ...event, result: "" };
       default:
