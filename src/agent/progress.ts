@@ -16,10 +16,15 @@ export interface Step {
 
 export type Judgement = { nudge: string } | { stuck: string } | undefined;
 
+/** What differs between two runs that found the same: the file of cut output, times of day, and durations. */
+const INCIDENTAL = /\/output\/\S+|\d\d([:_])\d\d\1\d\d([._]\d+)?|\b\d+(\.\d+)? ?(m?s|sec(ond)?s?)\b/g;
+
+/** In an answer of one line, the time may be the point. */
+const gist = (output: string): string => (output.includes("\n") ? output.replace(INCIDENTAL, "") : output);
+
 const fingerprint = (steps: Step[]): string =>
   createHash("sha1")
-    // The name of a file of cut output differs each time.
-    .update(JSON.stringify(steps.map(({ command, output }) => [command, output.replace(/\/output\/\S+/g, "")])))
+    .update(JSON.stringify(steps.map(({ command, output }) => [command, gist(output)])))
     .digest("base64");
 
 /** Notices a model that is going nowhere: replies with no command, cycles, and sessions with nothing new. */

@@ -38,7 +38,7 @@ interface Found {
 
 function isSecretName(name: string): boolean {
   const plain = name.replace(/[.-]/g, "_");
-  return (looksSecret(plain) || /_PWD?$/i.test(plain)) && !HOLDS_PATH.test(plain);
+  return looksSecret(plain) && !HOLDS_PATH.test(plain);
 }
 
 function secretsShownIn(text: string): Found[] {

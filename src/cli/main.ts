@@ -15,6 +15,7 @@ const EXIT_AFTER_SIGPIPE = 141;
 const program = new Command("naisys")
   .description("Lets a language model operate a real Linux shell, within a spend limit that cannot be passed.")
   .version(NAISYS_VERSION)
+  .helpCommand(true)
   .showHelpAfterError("`naisys --help` lists the commands, and `naisys <command> --help` explains one.")
   .exitOverride();
 

@@ -10,7 +10,7 @@ export function secretsOf(settings: AgentSettings): string[] {
     .flatMap((entry) => [entry, ...parametersIn(entry[1])])
     .flatMap(([name, value]) => {
       const asVariable = name.replaceAll("-", "_").replace(/authorization/i, "auth");
-      return secretsIn({ [asVariable]: value.replace(/^(Bearer|Basic|Token) +/i, "") });
+      return secretsIn({ [asVariable]: value });
     });
   return [...new Set(secrets)];
 }

@@ -5,7 +5,7 @@ import type { ShellInitOptions } from "./shell-init.js";
 export function defineAssistantCommands(program: Command): void {
   program
     .command("ask")
-    .description("Ask about this terminal, or with no question, about its last failure")
+    .description("ask about this terminal, or with no question, about its last failure")
     .argument("[question...]", "piped input joins it")
     .option("--deep", "let the model gather facts with read-only workers first")
     .option("--continue", "follow up on the last answer in this terminal")
@@ -19,7 +19,7 @@ export function defineAssistantCommands(program: Command): void {
 
   program
     .command("shell-init")
-    .description("Print the hooks that let `naisys ask` know your commands")
+    .description("print the hooks that let `naisys ask` know your commands")
     .argument("[shell]", "bash, zsh or fish; default: $SHELL")
     .addOption(new Option("--install", "load them in every new shell").conflicts("uninstall"))
     .option("--uninstall", "stop loading them")
@@ -29,7 +29,7 @@ export function defineAssistantCommands(program: Command): void {
 
   program
     .command("shell")
-    .description("Start your shell so that `naisys ask` sees its output without tmux")
+    .description("start your shell so that `naisys ask` sees its output without tmux")
     .argument("[shell]", "bash, zsh or fish, or a path to one; default: $SHELL")
     .action(async (shell: string | undefined) => (await import("./shell.js")).recordedShell(shell));
 }
