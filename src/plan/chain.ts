@@ -1,5 +1,4 @@
 import { NaisysError } from "../base/errors.js";
-
 import type { Model } from "../model/types.js";
 import { describeTools } from "./describe.js";
 import { InvalidPlanError } from "./errors.js";

@@ -18,6 +18,11 @@ const FIELD_KINDS: Record<string, string> = {
   after: "a list of ids",
   independent: "true or false",
 };
+/** Other names that models give a step's keys. An order that went unread would run steps too early. */
+const SYNONYMS = {
+  after: /^(depends?(_?on)?|dependencies|deps|needs|requires)$/i,
+  input: /^(args|arguments|params|parameters|inputs|(tool|action)_?input)$/i,
+};
 const LIST_ITEM = /^ {0,1}(?:\*\*)?(?:step )?\d+[.):](?:\*\*)?[ \t]+/gim;
 
 const STRING = { type: "string" };
@@ -38,8 +43,17 @@ export const PLAN_SCHEMA = {
   properties: { steps: { type: "array", items: STEP_SCHEMA }, answer: STRING },
 };
 
+function underName(name: keyof typeof SYNONYMS, written: Record<string, unknown>): unknown {
+  return written[name] ?? Object.entries(written).find(([key]) => SYNONYMS[name].test(key))?.[1];
+}
+
+function withUsualKeys(written: unknown): unknown {
+  if (!isObject(written)) return typeof written === "string" ? { text: written } : written;
+  return { ...written, after: underName("after", written), input: underName("input", written) };
+}
+
 function readStep(written: unknown, index: number): Step {
-  const { data, error } = WRITTEN_STEP.safeParse(typeof written === "string" ? { text: written } : written);
+  const { data, error } = WRITTEN_STEP.safeParse(withUsualKeys(written));
   if (!data) {
     const field = error.issues[0]?.path[0]?.toString();
     const fault = field ? `"${field}" must be ${FIELD_KINDS[field] ?? "a string"}` : "it must be an object";
@@ -69,13 +83,15 @@ export function readPlan(written: unknown): Plan {
 
 function planIn(text: string): Plan | undefined {
   const objects = objectsIn(text);
-  const written = objects.findLast((object) => "steps" in object || "answer" in object);
+  const written = objects
+    .map((object) => (isObject(object.plan) ? object.plan : object))
+    .findLast((object) => "steps" in object || "answer" in object);
   if (written) return readPlan(written);
-  if (/["']?\b(steps|answer)["']?\s*:\s*["'[]/.test(text) && text.includes("{")) {
-    throw new InvalidPlanError("The reply is not valid JSON.");
-  }
-  if (objects.some((object) => "tool" in object)) {
-    return readPlan(parseJson(text.slice(text.indexOf("["), text.lastIndexOf("]") + 1)));
+  const list = parseJson(text.slice(text.indexOf("["), text.lastIndexOf("]") + 1));
+  if (objects.some((object) => "tool" in object) && Array.isArray(list) && list.some(isObject)) return readPlan(list);
+  // Taken for an answer, it would report success with nothing done.
+  if (/["']?\b(steps|answer|tool)["']?\s*:\s*["'[]/.test(text) && text.includes("{")) {
+    throw new InvalidPlanError('The reply is not valid JSON of the form {"steps":[…]} or {"answer":"…"}.');
   }
   const items = text.replace("<END_OF_PLAN>", "").split(LIST_ITEM).slice(1);
   return items.length ? readPlan(items.map((item) => item.trim())) : undefined;
@@ -100,7 +116,7 @@ export function parseReview(text: string): Plan | undefined {
 export function parseAction(text: string): Action {
   const written = objectsIn(text).findLast((object) => "tool" in object || "action" in object || "answer" in object);
   const tool = written?.tool ?? written?.action;
-  const input = written?.input ?? written?.action_input ?? {};
+  const input = underName("input", written ?? {}) ?? {};
   if (typeof tool === "string" && isObject(input)) return { tool, input };
   if (typeof written?.answer === "string") return { answer: written.answer };
   throw new InvalidPlanError('The reply must be {"tool":"…","input":{…}}.');

@@ -6,9 +6,10 @@ export interface SchemaIssue {
 type Verdict<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: ReadonlyArray<SchemaIssue> };
 
-/** The part of Standard Schema that tools use. Every zod 4 schema has it, classic or mini. */
+/** The part of Standard Schema that tools use. Every schema of zod 3.24 or later has it. */
 export interface ToolSchema<Output = unknown> {
   readonly "~standard": {
+    readonly vendor: string;
     readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
     readonly types?: { readonly output: Output } | undefined;
     readonly jsonSchema?: {
@@ -23,14 +24,14 @@ export interface ToolSchema<Output = unknown> {
 export type OutputOf<Schema extends ToolSchema> = NonNullable<Schema["~standard"]["types"]>["output"];
 
 export function canDescribe(schema: ToolSchema | undefined): boolean {
-  return schema?.["~standard"] !== undefined && (schema["~standard"].jsonSchema !== undefined || "_zod" in schema);
+  return schema?.["~standard"]?.vendor === "zod" || schema?.["~standard"]?.jsonSchema !== undefined;
 }
 
 /** The JSON Schema of what a model must write. */
 export async function jsonSchemaOf(schema: ToolSchema): Promise<Record<string, unknown>> {
   const { $schema: _dialect, ...described } =
     schema["~standard"].jsonSchema?.input({ target: "draft-2020-12", libraryOptions: { unrepresentable: "any" } }) ??
-    (await import("./zod-json-schema.js")).zodJsonSchema(schema);
+    (await ("_zod" in schema ? import("./converters/zod-mini.js") : import("./converters/zod-3.js"))).convert(schema);
   return described;
 }
 

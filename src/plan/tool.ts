@@ -46,7 +46,9 @@ export class StructuredTool<Schema extends ToolSchema = ToolSchema> {
   constructor(fields: StructuredToolInput<Schema>) {
     if (!fields.name || typeof fields.func !== "function") throw new UsageError("A tool needs a name and a func.");
     if (!canDescribe(fields.schema)) {
-      throw new UsageError(`The schema of the tool "${fields.name}" must be a zod 4 schema, such as z.object({}).`);
+      throw new UsageError(
+        `The schema of the tool "${fields.name}" must be from zod 3.24 or later, as z.object({}) is.`,
+      );
     }
     this.name = fields.name;
     this.description = fields.description;

@@ -75,6 +75,18 @@ test.each(["openai/scripted", "anthropic/scripted", "google/scripted", "local"])
   },
 );
 
+test("a tool may have a zod 3 schema, as in a program written for pnx", async () => {
+  const source = `import { Agent, StructuredTool } from "naisys/plan";
+    import { z } from "zod/v3";
+    const schema = z.object({ n: z.number().describe("HOW-MANY") });
+    const double = new StructuredTool({ name: "double", description: "", schema, func: ({ n }) => 2 * n });
+    const { memory } = await Agent.getDefault([double], { model: "local" }).run("goal");
+    console.log(memory.steps[1].result);`;
+  const steps = plan(step("a", "double", { n: 2 }), step("b", "double", { n: "{{a}}" }));
+  const { stdout, requests } = await runProgram(source, [steps]);
+  expect([stdout, requests[0].text]).toEqual(["8\n", expect.stringContaining('"number","description":"HOW-MANY"')]);
+});
+
 test("a missing key is a status, not an exception", async () => {
   const source = `import { Agent } from "naisys/plan";
     const { status, message } = await Agent.getDefault([], { model: "gpt4o" }).run("goal");
@@ -121,6 +133,7 @@ test("the declarations type func from its schema, and need no package but zod an
     `import { Agent, PromptTemplate, StructuredTool, type Memory } from "naisys/plan";
     import { z } from "zod";
     import * as mini from "zod/mini";
+    import { z as old } from "zod/v3";
 
     const Question = z.object({ question: z.string(), times: z.string().transform(Number) });
     class Ask extends StructuredTool<typeof Question> {
@@ -137,8 +150,10 @@ test("the declarations type func from its schema, and need no package but zod an
         input.other;
         return signal.aborted || input.n.toFixed();
       } });
+    const shout = new StructuredTool({ name: "shout", description: "", schema: old.object({ s: old.string() }),
+      func: ({ s }) => s.toUpperCase() });
     declare const memory: Memory | undefined;
-    const agent = Agent.getDefault([new Ask(), count]);
+    const agent = Agent.getDefault([new Ask(), count, shout]);
     const { message, memory: next } = await agent.run(new PromptTemplate("Hello"), memory ?? ({} as Memory));
     const done: boolean = next.planComplete;
     await agent.run(message + done, {});`,

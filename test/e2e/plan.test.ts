@@ -1,21 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ASK, GIVE_UP, has, plan, planFiles, RUN, read, replies, sh } from "../plan/command-support.js";
 import { needing } from "../support/programs.js";
-import { billed, isAlive, KEYS, PRICED, Scene, until } from "../support/scene.js";
-
-const sh = (id, command, more = {}) => ({ id, text: `do ${id}`, tool: "shell", input: { command }, ...more });
-const plan = (...steps) => ({ text: JSON.stringify({ steps }) });
-const replies =
-  (...list) =>
-  () =>
-    list.shift() ?? { text: "SUMMARY" };
-const GIVE_UP = { text: '{"answer":"NO-WAY"}' };
-const RUN = ["plan", "--yes", "--model", "local"];
-const ASK = { id: "q", text: "ask", tool: "Ask User", input: { question: "Which city?" } };
-const read = (scene, name) => readFileSync(join(scene.folder, name), "utf8");
-const has = (scene, name) => existsSync(join(scene.folder, name));
-const planFiles = (scene) => scene.stored().filter(([file]) => file.includes("/plans/"));
+import { KEYS, Scene } from "../support/scene.js";
 
 describe("with no terminal", () => {
   test("steps share one shell in this folder, in order, on two model calls", async () => {
@@ -49,6 +35,7 @@ describe("with no terminal", () => {
 
   test.each([
     ["too large", [plan(sh("a", "seq 300000"), sh("b", "echo {{a}} > out"))], /over 1 MB/],
+    ["not UTF-8", [plan(sh("a", "printf 'caf\\351'"), sh("b", "echo {{a}} > out"))], /not UTF-8/],
     ["masked", [plan(sh("a", "cat key"), sh("b", "echo {{a}} > out"))], /stands for a value that was masked/],
     [
       "from a failure",
@@ -111,6 +98,7 @@ describe("with no terminal", () => {
   test.each([
     [["plan", "goal"], "", /Add --yes/],
     [RUN, "", /Give a goal/],
+    [["plan", "install", "it", "with", "apt", "-y"], "", /Put the goal in quotes/],
     [[...RUN, "--resume"], "", /no unfinished plan/],
     [[...RUN, "--max-steps", "1.5", "goal"], "", /whole number/],
     [[...RUN, "--from", "missing.json"], "", /Cannot use the plan missing.json/],
@@ -145,143 +133,6 @@ describe("with no terminal", () => {
     expect((await scene.naisys([...RUN, "--resume"], replies())).code).toBe(2);
     expect((await scene.naisys([...RUN, "--resume", "Oslo"], replies())).code).toBe(0);
     expect(read(scene, "out")).toBe("Oslo\n");
-  });
-});
-
-/** Starts a plan, and waits until its second step hangs. That step goes through once the file `go` exists. */
-async function hanging(scene, goal = "goal") {
-  const steps = plan(
-    sh("a", "echo a >> log; mkdir sub; cd sub; export N=7"),
-    sh("b", "echo b >> ../log; [ -e ../go ] || sh -c 'echo $$ > ../pid; exec sleep 600'"),
-    sh("c", "echo c$N >> ../log"),
-  );
-  const run = await scene.start([...RUN, goal], replies(steps));
-  await until(() => has(scene, "pid") && read(scene, "pid"), "the second step");
-  scene.write("go", "");
-  return { ...run, pid: Number(read(scene, "pid")) };
-}
-
-describe("resuming", () => {
-  test.each([
-    ["SIGKILL", "SIGKILL"],
-    ["SIGTERM", 143],
-  ])("after %s repeats no finished step, and retries only when told to", async (signal, ending) => {
-    const scene = new Scene();
-    const { child, ended, pid } = await hanging(scene, `use ${KEYS.OPENAI_API_KEY}`);
-    const twin = await scene.naisys([...RUN, "--resume", "--retry"], replies());
-    expect([twin.code, twin.stderr]).toEqual([2, expect.stringContaining("already running")]);
-    child.kill(signal);
-    expect((await ended).code).toBe(ending);
-    await until(() => !isAlive(pid), "the step's end");
-
-    expect(planFiles(scene)).toHaveLength(2);
-    for (const [file, content] of planFiles(scene)) {
-      expect([statSync(file).mode & 0o777, statSync(dirname(file)).mode & 0o777]).toEqual([0o600, 0o700]);
-      expect(content).not.toContain(KEYS.OPENAI_API_KEY);
-    }
-    const asked = await scene.naisys([...RUN, "--resume"], replies());
-    expect([asked.code, asked.stderr, read(scene, "log")]).toEqual([2, expect.stringContaining("--retry"), "a\nb\n"]);
-    const { code, requests } = await scene.naisys(["plan", "--yes", "--resume", "--retry"], replies());
-    expect([code, requests.length, read(scene, "log")]).toEqual([0, 1, "a\nb\nb\nc7\n"]);
-    expect(requests[0].url).toContain("chat/completions");
-  });
-
-  test("passes over a line that a crash cut short, and refuses a ruined file", async () => {
-    const scene = new Scene();
-    await scene.naisys([...RUN, "goal"], replies(plan(ASK)));
-    const [file, content] = planFiles(scene).find(([path]) => path.endsWith("state"));
-    const name = file.slice(scene.folder.length);
-    scene.write(name, "{}");
-    expect((await scene.naisys([...RUN, "--resume"], replies())).stderr).toContain("damaged");
-    scene.write(name, `${content}\n{"flags":{`);
-    expect((await scene.naisys([...RUN, "--resume", "Oslo"], replies())).code).toBe(0);
-  });
-
-  needing("tmux")("asks at a terminal before it retries", async () => {
-    const scene = new Scene();
-    const { child, ended } = await hanging(scene);
-    child.kill("SIGKILL");
-    await ended;
-    const { shows, type } = await scene.terminal("naisys plan --resume --yes; echo code $?; cat", replies());
-    await shows(/was interrupted[^]*\n>/);
-    type("yes");
-    await shows(/code 0/);
-    expect(read(scene, "log")).toBe("a\nb\nb\nc7\n");
-  });
-});
-
-describe("money and an agent's settings", () => {
-  const spent = async (scene, ...args) =>
-    JSON.parse((await scene.naisys(["cost", ...args, "--json"])).stdout).totalDollars;
-
-  test("with no agent, each plan has a limit of its own, kept on resuming, and its spend is on record", async () => {
-    const scene = new Scene();
-    const args = ["plan", "--yes", "--model", "anthropic/claude-sonnet-5-6", "--spend-limit", "0.05"];
-    const dear = () => replies({ ...plan(sh("a", "echo a >> log")), outputTokens: 1e6 });
-    for (const attempt of [1, 2]) {
-      const { code, stderr, requests } = await scene.naisys([...args, `goal ${attempt}`], dear());
-      expect([code, requests.length, stderr]).toEqual([3, 1, expect.stringContaining("Raise --spend-limit")]);
-    }
-    expect((await scene.naisys(["plan", "--yes", "--resume"], replies())).code).toBe(3);
-    expect(await spent(scene)).toBeGreaterThan(0.05);
-    expect(await spent(scene)).toBeLessThanOrEqual(0.1);
-    expect((await scene.naisys(["plan", "--yes", "--resume", "--spend-limit", "1"], replies())).code).toBe(0);
-    expect(read(scene, "log")).toBe("a\na\n");
-  });
-
-  test("an agent lends its prompt, variables and home, and pays from its own account", async () => {
-    const scene = new Scene();
-    const file = scene.agent({ ...PRICED, spendLimitDollars: 0.1, shellEnv: { MY_TOKEN: "tok-8d21c7f0aa55" } });
-    const args = ["plan", "--yes", "--agent", file, "goal"];
-    const steps = plan(sh("a", 'echo "$MY_TOKEN:$OPENAI_API_KEY:$HOME" | tee out'));
-    const { code, stderr, requests } = await scene.naisys(args, replies(steps, { text: "done", outputTokens: 1e6 }));
-    expect([code, read(scene, "out")], stderr).toEqual([0, `tok-8d21c7f0aa55::${scene.home}\n`]);
-    expect(requests[0].text).toContain("ROLE-SMITH");
-    expect(stderr + requests[1].text).not.toContain("8d21c7f0aa55");
-    expect(await spent(scene, "smith")).toBeCloseTo(billed(requests), 8);
-    const again = await scene.naisys(args, replies());
-    expect([again.code, again.requests.length]).toEqual([3, 0]);
-  });
-
-  test("its guard sees each command with the results in it", async () => {
-    const scene = new Scene();
-    const verdict = (allow) => ({ text: JSON.stringify({ allow, reason: "GUARD-REASON" }) });
-    const script = replies(
-      plan(sh("a", "echo out$((1+1))"), sh("b", "touch {{a}}")),
-      verdict(true),
-      verdict(false),
-      GIVE_UP,
-    );
-    const { code, requests } = await scene.naisys(
-      ["plan", "--yes", "--agent", scene.agent({ commandProtection: "auto" }), "goal"],
-      script,
-    );
-    expect([code, has(scene, "out2")]).toEqual([5, false]);
-    expect(requests[2].text).toContain("out2");
-    expect(requests[3].text).toContain("GUARD-REASON");
-  });
-
-  test("--yes does not stand in for manual protection", async () => {
-    const scene = new Scene();
-    const { code, requests } = await scene.naisys(
-      ["plan", "--yes", "--agent", scene.agent({ commandProtection: "manual" }), "goal"],
-      replies(),
-    );
-    expect([code, requests.length]).toEqual([2, 0]);
-  });
-
-  needing("bwrap")("its sandbox holds the steps, and hides the saved plan", async () => {
-    const scene = new Scene();
-    const other = new Scene();
-    const file = scene.agent({ sandbox: true });
-    const steps = plan(
-      sh("a", `touch ${other.folder}/out; find data -name state; echo ok`),
-      sh("b", "echo {{a}} > out"),
-    );
-    const { code, stderr } = await scene.naisys(["plan", "--yes", "--agent", file, "goal"], replies(steps), {
-      env: { HOME: other.folder },
-    });
-    expect([code, read(scene, "out"), readdirSync(other.folder)], stderr).toEqual([0, "ok\n", []]);
   });
 });
 

@@ -233,7 +233,7 @@ test.each([
   [() => new Agent({ parallelMax: 0 }), /parallelMax must be a whole number of at least 1/],
   [() => new Agent({ spendLimitDollars: Number.NaN }), /spendLimitDollars must be a number/],
   [() => new World().agent([new World().tool("work")]), /Two tools are named "work"/],
-  [() => new StructuredTool({ name: "t", description: "", schema: {}, func() {} }), /must be a zod 4 schema/],
+  [() => new StructuredTool({ name: "t", description: "", schema: {}, func() {} }), /must be from zod 3.24/],
 ])("wrong settings are refused: %#", (make, message) => expect(make).toThrow(message));
 
 test("in any graph, every step runs once and after all that it needs", async () => {

@@ -11,8 +11,14 @@ test.each([
   ["fenced, among prose", `Here {is} a plan:\r\n\`\`\`json\r\n${plan(STEP)}\r\n\`\`\`\r\n1. It looks.`],
   ["a bare list", JSON.stringify([STEP])],
   ["a fenced list", `\`\`\`\n${JSON.stringify([STEP])}\n\`\`\``],
+  ["wrapped", `{"plan":${plan(STEP)}}`],
+  ["with other names", plan({ ...STEP, input: undefined, arguments: STEP.input })],
   ["with nulls", JSON.stringify({ answer: null, steps: [{ ...STEP, after: null, independent: null }] })],
 ])("a plan is read when it is %s", (_form, text) => expect(parsePlan(text)).toEqual({ steps: [STEP] }));
+
+test.each(["depends_on", "dependsOn", "dependencies", "needs"])("an order given as %s is kept", (key) =>
+  expect(parsePlan(plan({ ...STEP, [key]: ["z"] }))).toEqual({ steps: [{ ...STEP, after: ["z"] }] }),
+);
 
 test("numbers serve as ids, and one id as a list", () => {
   expect(parsePlan(plan({ id: 2, text: "t", after: 1 }))).toEqual({ steps: [{ id: "2", text: "t", after: ["1"] }] });
@@ -37,6 +43,9 @@ test.each([
   '{"plan":"x"}',
   "{steps: [1]}",
   `Sure: ${plan(STEP).slice(0, -2)}`,
+  `Sure: {"tasks":[${JSON.stringify(STEP)}]}`,
+  `Sure: ${JSON.stringify({ ...STEP, after: ["z"] })}`,
+  "Sure: [{'tool': 'work'}]",
   plan({ id: "a" }),
   plan({ ...STEP, input: "x" }),
 ])("%j is neither", (text) => expect(() => parsePlan(text)).toThrow(InvalidPlanError));

@@ -1,11 +1,12 @@
 // Builds the engine of `naisys plan` from an agent's settings.
-import { readdirSync } from "node:fs";
-import { machine, type } from "node:os";
 import { join } from "node:path";
 import type { Gate } from "../../agent/gate.js";
 import { Models } from "../../agent/models.js";
 import { createProtection, type Protection } from "../../agent/protection.js";
 import type { Workplace } from "../../agent/workplace.js";
+import { listFolder } from "../../assistant/inspect/folder.js";
+import { describeSystem } from "../../assistant/inspect/system.js";
+import { messageOf } from "../../base/errors.js";
 import { fill } from "../../base/text.js";
 import { defineAgent, loadAgentFile } from "../../config/agent-file.js";
 import type { AgentDefinition, Environment } from "../../config/types.js";
@@ -71,7 +72,7 @@ export async function assemble(parts: Parts): Promise<{ agent: Agent; runner: Co
       : await createProtection({ settings, writable: workplace.writable, gate, model: models.get, approve }),
     askInput: questions && inputAt(questions),
   });
-  const situation = describeWorkplace(parts);
+  const situation = await describeWorkplace(parts);
   const situated = ({ prompt }: Chain<unknown>): { prompt: PromptTemplate } => ({
     prompt: new PromptTemplate(`{situation}\n${prompt.template}`, { situation }),
   });
@@ -106,16 +107,9 @@ function shellStarter({ definition, environment, workplace }: Parts): ShellStart
   };
 }
 
-function describeWorkplace({ definition, workplace: { cwd }, questions, dryRun }: Parts): string {
-  const all = readdirSync(cwd, { withFileTypes: true });
-  const names = all.slice(0, ENTRIES_SHOWN).map((entry) => `${entry.name}${entry.isDirectory() ? "/" : ""}`);
-  const entries = `${JSON.stringify(names)}${all.length > names.length ? ` and ${all.length - names.length} more` : ""}`;
-  const text = fill(WORKPLACE, {
-    role: definition.settings.agentPrompt.trim(),
-    system: `${type()} ${machine()}`,
-    cwd,
-    entries,
-  });
+async function describeWorkplace({ definition, workplace: { cwd }, questions, dryRun }: Parts): Promise<string> {
+  const [system, entries] = await Promise.all([describeSystem(), listFolder(cwd, ENTRIES_SHOWN).catch(messageOf)]);
+  const text = fill(WORKPLACE, { role: definition.settings.agentPrompt.trim(), system, cwd, entries });
   return questions || dryRun ? text : `${text}Nobody is there to answer questions.\n`;
 }
 

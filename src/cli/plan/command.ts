@@ -45,8 +45,6 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
     );
   }
   const termination = catchTermination();
-  // A closed terminal or pipe must not keep the shells from being ended.
-  process.stderr.on("error", () => {});
   const job: Job = {
     words,
     plan,

@@ -1,4 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
+import { UsageError } from "../../base/errors.js";
+import { positiveNumber, wholeNumber } from "../arguments.js";
 
 export interface PlanFlags {
   agent?: string;
@@ -13,15 +15,16 @@ export interface PlanFlags {
   stepTimeout?: number;
 }
 
-const positive =
-  (isKind: (value: number) => boolean, kind: string) =>
-  (text: string): number => {
-    if (isKind(Number(text)) && Number(text) > 0) return Number(text);
-    throw new InvalidArgumentError(`It must be a ${kind} above 0.`);
-  };
+/** In `naisys plan install it with apt -y`, the option may be part of the goal, and must not skip the question. */
+function goalIn(words: string[]): string {
+  const goal = words.join(" ");
+  if (words.length > 1 && process.argv.slice(-words.length).join(" ") !== goal) {
+    throw new UsageError("An option stands in or after the goal. Put the goal in quotes, or the options before it.");
+  }
+  return goal;
+}
 
 export function definePlanCommand(program: Command): void {
-  const amount = positive(Number.isFinite, "number");
   program
     .command("plan")
     .description("plan shell steps towards a goal, show them, and run them in this folder")
@@ -35,13 +38,13 @@ export function definePlanCommand(program: Command): void {
     .option("--retry", "with --resume, run an interrupted step again without asking")
     .addOption(
       new Option("--spend-limit <dollars>", "most to spend on this plan (default: 1)")
-        .argParser(amount)
+        .argParser(positiveNumber)
         .conflicts("agent"),
     )
-    .option("--max-steps <count>", "most steps in the plan (default: 100)", positive(Number.isInteger, "whole number"))
-    .option("--step-timeout <seconds>", "when a running step is killed (default: 600)", amount)
+    .option("--max-steps <count>", "most steps in the plan (default: 100)", wholeNumber)
+    .option("--step-timeout <seconds>", "when a running step is killed (default: 600)", positiveNumber)
     .action(async (words: string[], flags: PlanFlags) => {
       const { planCommand } = await import("./command.js");
-      process.exitCode = await planCommand(words.join(" "), flags);
+      process.exitCode = await planCommand(goalIn(words), flags);
     });
 }

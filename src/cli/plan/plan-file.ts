@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { messageOf, UsageError } from "../../base/errors.js";
+import { printable } from "../../base/text.js";
 import { isObject } from "../../plan/json.js";
 import { readPlan } from "../../plan/parse.js";
 import type { Memory, Plan } from "../../plan/types.js";
@@ -10,11 +11,8 @@ const STEP_KEYS = ["id", "text", "tool", "input", "after", "independent"] as con
 export function formatPlanFile({ goal, steps = [] }: Memory, answer?: string): string {
   const written = steps.map((step) => Object.fromEntries(STEP_KEYS.map((key) => [key, step[key]])));
   const json = JSON.stringify(answer === undefined ? { goal, steps: written } : { goal, answer }, null, 2);
-  // JSON lets these through, and a terminal would obey them.
-  return json.replace(
-    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  // JSON lets some control characters through. Spelt out, they are JSON escapes.
+  return printable(json);
 }
 
 export function readPlanFile(file: string): { goal?: string; plan: Plan } {

@@ -43,11 +43,12 @@ export class Captures {
     const text = this.kept.get(file);
     this.kept.delete(file);
     if (text === undefined) return { ...ending, stdout: "", flaw: "was lost" };
-    const isUsable = Buffer.byteLength(text) <= BYTES_MAX && !text.includes("\0");
+    // Bytes that are not UTF-8 have become U+FFFD on the way.
+    const isUsable = Buffer.byteLength(text) <= BYTES_MAX && !/[\0\ufffd]/.test(text);
     return {
       ...ending,
       stdout: text.replace(/(?<!\n)\n+$/, ""),
-      flaw: isUsable ? undefined : "is binary or over 1 MB",
+      flaw: isUsable ? undefined : "is not UTF-8 text or is over 1 MB",
     };
   }
 }
