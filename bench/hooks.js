@@ -85,7 +85,8 @@ async function measureShell(shell) {
 }
 
 async function measureAsking() {
-  const { url, requests, close } = await startModel(() => ({ text: "Because." }));
+  const model = await startModel(() => ({ text: "Because." }));
+  const { url, requests } = model;
   const env = { ...makeHome("bash", false), LOCAL_LLM_URL: `${url}/v1`, LOCAL_LLM_NAME: "none", OLLAMA_HOST: url };
   const log = Array.from(
     { length: 200_000 },
@@ -104,7 +105,7 @@ async function measureAsking() {
     }
     results[name] = { "to the first request": ms(median(times)) };
   }
-  close();
+  model.close();
   return results;
 }
 

@@ -52,7 +52,7 @@ export async function describeSituation(situation: Situation, masker: TextMasker
     const inFocus = record === focus && !piped;
     const text = brief(command, inFocus ? SHARES.listing : SHARES.command);
     const facts = [
-      `exit ${status}`,
+      `exit ${status ?? "unknown"}`,
       folder !== cwd && `in ${brief(folder, SHARES.command)}`,
       output === undefined && "output unknown",
       unsure && "or this was some command kept out of history",

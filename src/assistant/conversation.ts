@@ -1,5 +1,6 @@
 import { estimateTokens, takeTokens } from "../base/tokens.js";
 import type { Message } from "../model/types.js";
+import { parseJson } from "../plan/json.js";
 import type { TerminalFiles } from "./terminal/files.js";
 
 const EXCHANGES_KEPT = 8;
@@ -13,11 +14,7 @@ export interface Exchange {
 }
 
 export function readConversation(files: TerminalFiles): Exchange[] {
-  try {
-    return JSON.parse(files.read("conversation")) as Exchange[];
-  } catch {
-    return [];
-  }
+  return (parseJson(files.read("conversation")) ?? []) as Exchange[];
 }
 
 export function saveConversation(files: TerminalFiles, exchanges: Exchange[]): void {

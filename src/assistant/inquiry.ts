@@ -44,8 +44,10 @@ function impliedQuestion(
 ): string {
   if (piped) return "Explain the piped input. If it shows a failure, how do I fix it?";
   if (continues) return "Go on, given what has happened since.";
-  if (failure)
-    return `Why did this fail with exit ${failure.status}, and how do I fix it? ${oneLine(masker.mask(failure.command), 200)}`;
+  if (failure) {
+    const asked = failure.status ? `Why did this fail with exit ${failure.status}` : "Did this fail";
+    return `${asked}, and how do I fix it? ${oneLine(masker.mask(failure.command), 200)}`;
+  }
   throw new UsageError(
     files.hooked
       ? "No recent command in this terminal failed. Ask a question: naisys ask how do I …"
@@ -62,10 +64,14 @@ export async function prepareInquiry(asking: Asking): Promise<Inquiry> {
   }
 
   const records = files.hooked ? parseRecords(files.read("commands")) : [];
-  const screen = records.length ? await captureScreen(variables) : undefined;
-  const commands = usersCommands(screen === undefined ? records : withOutputs(records, screen, asking.question));
-  const failure = commands.findLast(({ status }) => !NOT_FAILURES.includes(status));
-  const masker = new TextMasker(environment.masker, [asking.question, ...records.map(({ command }) => command)]);
+  const screen = files.hooked ? await captureScreen(variables) : undefined;
+  const all = screen === undefined ? records : withOutputs(records, screen, { question: asking.question, cwd });
+  const commands = usersCommands(all);
+  const failure = commands.findLast(({ status }) => status === undefined || !NOT_FAILURES.includes(status));
+  const masker = new TextMasker(environment.masker, [
+    asking.question,
+    ...[...records, ...commands].map(({ command }) => command),
+  ]);
 
   const question = masker.mask(asking.question) || impliedQuestion(asking, failure, masker);
   const tokensLeft = asking.tokenMax - estimateTokens(question);

@@ -82,7 +82,11 @@ test("nothing from a model reaches the terminal as a control code", () => {
 });
 
 test.each([
-  [ANSWER, "chmod +x **/*.sh # all"],
+  [ANSWER, "chmod +x **/*.sh"],
+  ["```sh\n# don't\nrm a # it's not b\n\nls ${#x} a#b\n```", "rm a\nls ${#x} a#b"],
+  ["```sh\necho 'a\n\n# b' \"c # d\"\n```", "echo 'a\n\n# b' \"c # d\""],
+  ["```console\n$ ls \\\n  -la\nout\n```", "ls \\\n  -la"],
+  ["```bash title=x\nls\n```", "ls"],
   ["<think>```sh\nrm x\n```</think>Nothing to do.", undefined],
   ["```bash\r\n# why\r\nls -l\r\n```\r\n", "ls -l"],
   ["```console\n$ make\nbuilt\n```", "make"],
@@ -111,6 +115,12 @@ test.each([
   "echo x > ~/.bashrc",
   "sed -i 's/a/b/' f",
   "mv -f a b",
+  "echo x | sudo tee /etc/hosts",
+  "chmod 777 /etc/passwd",
+  "sudo systemctl stop sshd",
+  "iptables -F",
+  "zfs destroy tank/home",
+  "pacman -Rns glibc",
 ])("warns of %s", (command) => expect(dangerOf(command)).toBeTypeOf("string"));
 
 test.each([
@@ -122,4 +132,6 @@ test.each([
   "chmod +x run.sh",
   "du -sh * | sort -h",
   "cat rm.txt",
+  "echo x | tee -a notes",
+  "systemctl status sshd",
 ])("does not warn of %s", (command) => expect(dangerOf(command)).toBeUndefined());

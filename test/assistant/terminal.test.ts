@@ -5,12 +5,13 @@ import { withOutputs } from "../../src/assistant/terminal/outputs.js";
 import { parseRecords, usersCommands } from "../../src/assistant/terminal/records.js";
 import { Replay } from "../../src/assistant/terminal/replay.js";
 
+const ASKED = { question: "why", cwd: "/" };
 const record = (command, unsure = false) => ({ command, status: 0, folder: "/", unsure });
 const outputs = (commands, screen) =>
   withOutputs(
     commands.map((command) => record(command)),
     screen,
-    "why",
+    ASKED,
   ).map(({ output }) => output);
 
 test("records come back as written, and one that is half written is left", () => {
@@ -38,7 +39,7 @@ test("each command gets its own output and a private one's goes to none, whateve
         return record(command === " private" ? "" : (latest = command));
       });
       const expected = typed.flatMap((command, n) => (command === " private" ? [] : [[command, printed(command, n)]]));
-      const found = usersCommands(withOutputs(records, screen, "why"));
+      const found = usersCommands(withOutputs(records, screen, ASKED));
       expect(found.map(({ command, output }) => [command, output])).toEqual(expected);
     }),
   );
@@ -47,6 +48,22 @@ test("each command gets its own output and a private one's goes to none, whateve
 test("a prompt on the right, empty prompts and a command of several lines", () => {
   const screen = "> make        12:01\nbuilt\n>\n> cat <<E\nheredoc> a\nheredoc> E\na\n> naisys ask why";
   expect(outputs(["make", "cat <<E\na\nE"], screen)).toEqual(["built", "a"]);
+});
+
+test("a command that bash's history has joined into one line", () => {
+  const screen = "$ curl h \\\n>   -v\n> GET /\n$ for a in 1; do\n> echo $a\n> done\n1\n$ naisys ask why";
+  expect(outputs(["curl h   -v", "for a in 1; do echo $a; done"], screen)).toEqual(["> GET /", "1"]);
+});
+
+test("a last line with no line end is output", () => {
+  const screen = 'box:~$ curl a\nhead\n{"a":1}box:~$ curl b\n{"b":2}box:~$ naisys ask why';
+  expect(outputs(["curl a", "curl b"], screen)).toEqual(['head\n{"a":1}', '{"b":2}']);
+});
+
+test("a command on the line that asks is known, unless it is private or was an earlier line", () => {
+  expect(withOutputs([], "$ make || naisys ask\nboom\n", ASKED)).toMatchObject([{ command: "make", output: "boom" }]);
+  expect(withOutputs([], "$  cat diary | sort; naisys ask\nPRIVATE\n", ASKED)).toEqual([]);
+  expect(outputs(["make; naisys ask"], "$ make; naisys ask\nboom\n$ a why")).toHaveLength(1);
 });
 
 test("the rest of a command that the line editor broke is not output", () => {
@@ -60,7 +77,7 @@ test("output that has pushed its own command off the screen is still its output"
 });
 
 test("a command whose line is not found does not get an earlier private one's output", () => {
-  const screen = "$  cat diary\nPRIVATE\n$ for a in 1\n> do :; done\n$ naisys ask why";
+  const screen = "$  cat diary\nPRIVATE\n$ for a in 1\n... do :; done\n$ naisys ask why";
   expect(outputs(["", "for a in 1; do :; done"], screen)).toEqual([undefined, undefined]);
 });
 

@@ -60,6 +60,17 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
     });
   });
 
+  test("a failure on the line that asks is the one explained, and an unended last line is output", async () => {
+    const { run, type, shows, requests } = await hookedShell(shell);
+    await run("ls /older");
+    await run("printf %s%s un ended");
+    type("env MY_TOKEN=abc123 ls /newer || naisys ask");
+    await shows(/ANSWER/);
+    expect(requests[0].text).toMatch(
+      /\nunended.?\n\[exit 0\][^]*access '\/newer'[^]*Question: .*\[secret\] ls \/newer$/,
+    );
+  });
+
   test("the status survives the hooks, and loading them twice records once", async () => {
     const { run, ask, screen } = await hookedShell(shell, { after: `source ~/.config/naisys/hooks.${shell}` });
     await run("sh -c 'exit 42'");

@@ -32,6 +32,19 @@ test.each([[[]], [["--deep"]]])("--show-context prints exactly what would be sen
   expect(shown.stdout).toBe(requests[0].body.messages.map(({ role, content }) => `--- ${role}\n${content}\n`).join(""));
 });
 
+test.each([
+  ["why does git rebase --continue fail", "", false],
+  ["how do I pass --model x to it", "", false],
+  ["explain ls --help", "", false],
+  ["what is -- for", "", false],
+  ["why is it slow", "--model local --deep", true],
+  ["why", "--deep --model=local", true],
+])("options within %j are its words, and those after it are ours", async (question, flags, isDeep) => {
+  const { requests, stderr } = await new Scene().naisys(`ask ${question} ${flags}`.trim().split(" "), replies());
+  const text = requests[0]?.text ?? stderr;
+  expect([text.split("\n").at(-1), text.includes("file_analysis")]).toEqual([`Question: ${question}`, isDeep]);
+});
+
 test("--continue follows up on the last answer, and a new question starts afresh", async () => {
   const scene = new Scene();
   const early = await scene.naisys(["ask", "--continue", "and?"], replies());

@@ -24,11 +24,16 @@ const DANGERS: [RegExp, string][] = [
   [command("kill|pkill|killall|shutdown|reboot|poweroff|halt"), "stops programs or the machine"],
   [
     command(
-      "docker|podman|kubectl|terraform|helm|aws|gcloud|apt|apt-get|dnf|yum",
+      "docker|podman|kubectl|terraform|helm|aws|gcloud|az|zfs|zpool|btrfs|apt|apt-get|dnf|yum|zypper|snap|brew|pip3?",
       String.raw`${ARGUMENTS}\s(prune|rmi|delete|destroy|purge|(auto)?remove|uninstall|down -v)`,
     ),
     "removes software, resources or their data",
   ],
+  [command("pacman", String.raw`\s+-R`), "removes software"],
+  [command("systemctl|service", String.raw`${ARGUMENTS}\s(stop|disable|mask)\b`), "stops a service"],
+  [command("ip6?tables|nft|ufw", String.raw`${ARGUMENTS}\s(-F|(--)?flush|reset|disable)\b`), "clears the firewall"],
+  [command("chmod", String.raw`${ARGUMENTS}\s0?(777|666|000)\s`), "gives a file to everyone or to nobody"],
+  [command("tee", String.raw`\s+(?!-\w*a|--append|/dev/null)\S`), "overwrites a file"],
   [command("userdel|dropdb|crontab -r"), "deletes data"],
   [command("mv|cp|ln", String.raw`${ARGUMENTS}\s(-[a-z]*f|--force)`), "overwrites files"],
   [/\b(drop\s+(table|database|schema)|delete\s+from|truncate\s+table|flushall)\b/i, "deletes from a database"],

@@ -1,7 +1,11 @@
 import { Marked, type Tokens } from "marked";
 import { printable, withoutReasoning } from "../../base/text.js";
 
-const SHELL_LANGUAGE = /^(sh|bash|zsh|fish|shell|console|shell-?session)$/i;
+const SHELL_LANGUAGE = /^(sh|bash|zsh|fish|shell|console|shell-?session)(\s|$)/i;
+/** A command of a transcript, with the lines that continue it. */
+const PROMPTED = /^\$ ((?:.*(?:\\|\||&&)\n)*.*)/gm;
+const QUOTED_OR_COMMENT =
+  /(\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^]|\$\{[^}]*\})|^[ \t]*(?:#.*)?(?:\n|$)|[ \t]+#.*/gm;
 
 /** The command in an answer's last block of shell code. A script, or a block that was cut off, is none. */
 export function suggestedCommand(answer: string): string | undefined {
@@ -15,10 +19,9 @@ export function suggestedCommand(answer: string): string | undefined {
     blocks.findLast(({ lang, text }) => !lang && !text.trim().includes("\n"));
   if (!block || block.text.startsWith("#!")) return undefined;
 
-  const lines = block.text.trim().split("\n");
-  const prompted = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));
-  // At its prompt, zsh takes a comment for a command.
-  const written = block.text.includes("<<") ? lines : lines.filter((line) => !/^\s*(#|$)/.test(line));
-  const command = (lines[0]?.startsWith("$ ") ? prompted : written).join("\n");
+  const text = block.text.trim();
+  const typed = text.startsWith("$ ") ? Array.from(text.matchAll(PROMPTED), ([, line]) => line).join("\n") : text;
+  // At its prompt zsh knows no comments, so `rm a # not b` would remove b.
+  const command = typed.includes("<<") ? typed : typed.replace(QUOTED_OR_COMMENT, "$1").trim();
   return command && printable(command) === command ? command : undefined;
 }

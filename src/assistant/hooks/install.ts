@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../base/errors.js";
+import type { Variables } from "../variables.js";
 import { hookScript, quoteFor, type ShellName } from "./script.js";
 
 const MARK = "# added by naisys shell-init";
@@ -8,7 +9,7 @@ const MARKED_LINE = new RegExp(`^.*${MARK}\\r?(\\n|$)`, "gm");
 
 export interface UserFolders {
   home: string;
-  variables: Readonly<Record<string, string | undefined>>;
+  variables: Variables;
 }
 
 function filesOf(shell: ShellName, { home, variables }: UserFolders): { rcFile: string; hookFile: string } {

@@ -1,12 +1,13 @@
 import { realpath, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import type { Variables } from "../variables.js";
 import { type Elf, readElf } from "./elf.js";
 import { outputOf } from "./programs.js";
 
 const USUAL_FOLDERS = ["/lib", "/usr/lib", "/lib64", "/usr/lib64", "/usr/local/lib"];
 
 interface Search {
-  variables: Readonly<Record<string, string | undefined>>;
+  variables: Variables;
   signal: AbortSignal;
 }
 

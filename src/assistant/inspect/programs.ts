@@ -1,16 +1,17 @@
 import { execFile } from "node:child_process";
 import { constants } from "node:fs";
+import { stat } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
+import type { Variables } from "../variables.js";
 import { permits } from "./files.js";
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 const TIMEOUT_MS = 3000;
 
 /** Relative entries of PATH are passed over: the current folder may be a stranger's. */
 export async function findProgram(name: string, { PATH = "" }: Variables): Promise<string | undefined> {
   for (const folder of PATH.split(delimiter).filter(isAbsolute)) {
-    if (await permits(join(folder, name), constants.X_OK)) return join(folder, name);
+    const path = join(folder, name);
+    if ((await permits(path, constants.X_OK)) && (await stat(path)).isFile()) return path;
   }
   return undefined;
 }

@@ -2,11 +2,12 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { extname } from "node:path";
+import { processInfo } from "../../shell/processes.js";
+import type { Variables } from "../variables.js";
 import open from "./open.sh";
-import { processStatus, sharesTerminal } from "./process.js";
+import { sharesTerminal } from "./process.js";
 
 type Kind = "commands" | "suggestion" | "conversation";
-type Variables = Readonly<Record<string, string | undefined>>;
 
 /** The private files of the terminal that this process runs in. */
 export class TerminalFiles {
@@ -33,7 +34,7 @@ export class TerminalFiles {
 
   private path(kind: Kind): string | undefined {
     if (this.stem === undefined) {
-      const own = processStatus(process.pid);
+      const own = processInfo(process.pid);
       const owner = own?.terminal ? own.session : process.ppid;
       const args = ["-c", open, "sh", hostname(), `${owner}`];
       this.stem = spawnSync("/bin/sh", args, { env: this.variables, encoding: "utf8" }).stdout.trimEnd();

@@ -6,9 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { hookScript, quoteFor, type ShellName } from "../hooks/script.js";
+import type { Variables } from "../variables.js";
 import { Replay } from "./replay.js";
-
-type Variables = Record<string, string | undefined>;
 
 /** How to start the shell so that it reads the user's own start-up files, and then the hooks. */
 function startUp(shell: ShellName, folder: string, variables: Variables): { args: string[]; env?: Variables } {

@@ -5,7 +5,8 @@ const OWN_COMMAND = new RegExp(`(^|[\\s|;&(/])naisys (ask|shell-init)\\b|${QUEST
 export interface CommandRecord {
   /** Empty for a private command, which only marks where output must not be taken from. */
   command: string;
-  status: number;
+  /** Absent for a command on the line that asks. */
+  status?: number;
   folder: string;
   /** bash could not tell whether this was a repeat of `command` or a private one. */
   unsure: boolean;

@@ -2,12 +2,11 @@ import { execFile } from "node:child_process";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
+import type { Variables } from "../variables.js";
 import { sharesTerminal } from "./process.js";
 
 export const SCROLLBACK_LINES = 2000;
 const TIMEOUT_MS = 3000;
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 async function fromTmux(env: Variables): Promise<string> {
   const pane = env.TMUX_PANE;

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.js";
 import { oneLine } from "../../base/text.js";
-import { sleep } from "../../base/time.js";
+import { within } from "../../base/time.js";
 import { StructuredTool } from "../../plan/tool.js";
 import { shownOutput } from "../context.js";
 import type { TextMasker } from "../secrets.js";
@@ -29,12 +29,12 @@ export function toolOf(
     schema: worker.schema,
     async func(input, run) {
       surroundings.onProgress(oneLine(mask([name, ...Object.values(input)].join(" ")), 100));
-      const over = new AbortController();
-      const signal = AbortSignal.any([run.signal, over.signal]);
-      const lines = await Promise.race([
-        worker.gather(input, { ...surroundings, mask, signal }).catch((error: unknown) => [messageOf(error)]),
-        sleep(limits.timeoutMs, signal).then(() => [`No result within ${limits.timeoutMs / 1000} s.`]),
-      ]).finally(() => over.abort());
+      let lines = [`No result within ${limits.timeoutMs / 1000} s.`];
+      await within(limits.timeoutMs, run.signal, async (signal) => {
+        lines = await worker.gather(input, { ...surroundings, mask, signal }).catch((error: unknown) => {
+          return signal.aborted ? lines : [messageOf(error)];
+        });
+      });
       return shownOutput(lines.join("\n"), masker, limits.tokenMax);
     },
   });

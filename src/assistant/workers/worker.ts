@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
 import type * as z from "zod/mini";
+import type { Variables } from "../variables.js";
 
 export interface WorkerContext {
   cwd: string;
   home: string;
-  variables: Readonly<Record<string, string | undefined>>;
+  variables: Variables;
   /** What the user wrote themselves: their questions and commands. */
   usersWords: string;
   /** Findings are masked in any case. This is for text that is about to be cut, perhaps inside a secret. */

@@ -53,7 +53,6 @@ export async function ask(words: string[], options: AskOptions): Promise<void> {
   const caller = await openCaller(model, environment, notice);
   // Stopping this way settles the call in the ledger.
   process.once("SIGINT", () => interruption.abort());
-  process.stdout.on("error", () => interruption.abort());
   try {
     const { text, cutOff, context } = await printAnswer(mode, caller, { signal, maxOutputTokens: tokens("reply") });
     const answer = inquiry.masker.mask(withoutReasoning(text));

@@ -2,8 +2,25 @@ import { type Command, Option } from "commander";
 import type { AskOptions } from "./ask.js";
 import type { ShellInitOptions } from "./shell-init.js";
 
+/** Hands `command` the options that end a question, as in `why is it slow --deep`. Those within it are its words. */
+function withoutOwnOptions(words: string[], command: Command): string[] {
+  const optionAt = (index: number): Option | undefined =>
+    command.options.find(({ long, hidden }) => !hidden && index > 0 && long === words[index]?.split("=")[0]);
+  let end = words.length;
+  for (;;) {
+    if (optionAt(end - 2)?.required && !words[end - 2]?.includes("=")) end -= 2;
+    else if (optionAt(end - 1)) end -= 1;
+    else break;
+  }
+  command.parseOptions(words.slice(end));
+  // Wherever it stands, nothing is sent.
+  if (words.includes("--show-context")) command.setOptionValue("showContext", true);
+  return words.slice(0, end);
+}
+
 export function defineAssistantCommands(program: Command): void {
   program
+    .enablePositionalOptions()
     .command("ask")
     .description("ask about this terminal, or with no question, about its last failure")
     .argument("[question...]", "piped input joins it")
@@ -14,8 +31,12 @@ export function defineAssistantCommands(program: Command): void {
     .addOption(new Option("--offer", "first offer Quick, Deep or No; exit 127 for No").hideHelp())
     // A question may hold options of the command that it is about, as in `what does tar -xzf do`.
     .allowUnknownOption()
+    .passThroughOptions()
     .helpOption("--help")
-    .action(async (words: string[], options: AskOptions) => (await import("./ask.js")).ask(words, options));
+    .action(async (words: string[], _options: AskOptions, command: Command) => {
+      const question = withoutOwnOptions(words, command);
+      await (await import("./ask.js")).ask(question, command.opts());
+    });
 
   program
     .command("shell-init")
