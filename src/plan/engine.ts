@@ -161,7 +161,9 @@ async function adopt(session: Session, reason: Reason, outcome: string | StepRec
 }
 
 async function conclude(session: Session): Promise<Ending | undefined> {
-  const direct = doneWith(session, "returnDirect");
+  // The result of a question is the user's own reply, which is no answer to them.
+  const questions = doneWith(session, "requiresResponse");
+  const direct = doneWith(session, "returnDirect").filter((step) => !questions.includes(step));
   if (direct.length) return complete(session, direct.map((step) => step.result).join("\n\n"));
   const outcome = await session.insist(
     (rejection) => session.settings.executor.conclude(session, rejection),

@@ -12,6 +12,19 @@ export interface ExecutorInput extends ChainInput<Action> {
   summaryPrompt: string;
 }
 
+/** Holds a reply back for as long as all of it may be reasoning. */
+function afterReasoning(onText: (delta: string) => void): (delta: string) => void {
+  let held: string | undefined = "";
+  return (delta) => {
+    if (held === undefined) return onText(delta);
+    held += delta;
+    const answer = withoutReasoning(held);
+    if (/^(<\w*)?$/.test(answer)) return;
+    onText(held.slice(held.lastIndexOf(answer)));
+    held = undefined;
+  };
+}
+
 /** Judges the steps that have no input, and writes the final answer. */
 export class Executor extends Chain<Action> {
   readonly summaryPrompt: string;
@@ -34,7 +47,7 @@ export class Executor extends Chain<Action> {
       purpose,
       system,
       text: [context.describe(), rejection].filter(Boolean).join("\n\n"),
-      onText: context.onText,
+      onText: context.onText && afterReasoning(context.onText),
     });
     const answer = withoutReasoning(message.text);
     if (!answer) throw new NaisysError("The steps are finished, but the model gave no answer. Resume to ask again.");

@@ -25,6 +25,9 @@ const SYNONYMS = {
 };
 const LIST_ITEM = /^ {0,1}(?:\*\*)?(?:step )?\d+[.):](?:\*\*)?[ \t]+/gim;
 
+const APPROVAL =
+  /^\W*(yes|keep|ok)\b|\bno changes?\b|\b(plan|steps) (still )?(is|are|looks?|seems?) (still )?(fine|good|ok|valid|correct)\b/i;
+
 const STRING = { type: "string" };
 const STEP_SCHEMA = {
   type: "object",
@@ -106,11 +109,20 @@ export function parsePlan(text: string): Plan {
 
 /** Undefined keeps the plan. Only a reply that holds another plan can take steps away. */
 export function parseReview(text: string): Plan | undefined {
-  if (/^\W*(yes|keep|ok)\b/i.test(text) && !/"(steps|answer)"/.test(text)) return undefined;
-  if (objectsIn(text).some((object) => object.keep === true)) return undefined;
+  const objects = objectsIn(text);
+  if (objects.some((object) => object.keep === true)) return undefined;
+  // A numbered list after such words gives reasons, not steps.
+  if (approves(text) && !/"(steps|answer|tool|keep)"/.test(text)) return undefined;
   const plan = planIn(text);
-  if (!plan && /^\W*no\b(?! change)/i.test(text)) throw new InvalidPlanError("The reply gives no new steps.");
-  return plan;
+  if (!plan && (/^\W*no\b/i.test(text) || objects.some((object) => object.keep === false))) {
+    throw new InvalidPlanError("The reply gives no new steps.");
+  }
+  return plan && "answer" in plan && approves(plan.answer) ? undefined : plan;
+}
+
+function approves(text: string): boolean {
+  const opening = text.trim().split("\n", 1)[0] ?? "";
+  return APPROVAL.test(opening) && !/\b(but|however|instead|except)\b/i.test(opening);
 }
 
 export function parseAction(text: string): Action {

@@ -1,4 +1,5 @@
 // One step, from its turn to its result.
+import { inspect } from "node:util";
 import { messageOf } from "../base/errors.js";
 import { HaltError, InvalidPlanError } from "./errors.js";
 import { isOpen } from "./graph.js";
@@ -90,14 +91,25 @@ async function callTool(
   let result: string;
   try {
     const output = await untilAbandoned(tool.func(input, { step: { ...step }, signal, referenced }), signal);
-    result = typeof output === "string" ? output : (JSON.stringify(output) ?? "");
+    result = textOf(output);
   } catch (error) {
-    if (!(error instanceof HaltError) && !signal.aborted) return fail(step, messageOf(error), session);
+    if (!(error instanceof HaltError) && !signal.aborted) {
+      return fail(step, error instanceof Error ? messageOf(error) : textOf(error), session);
+    }
     step.state = error instanceof HaltError ? error.state : "interrupted";
     throw error instanceof HaltError ? error.cause : signal.reason;
   }
   const state = tool.requiresResponse ? "needsResponse" : "done";
   await finish(step, { state, result, ...(tool.requiresReview && { due: "review" }) }, session);
+}
+
+function textOf(value: unknown): string {
+  try {
+    return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  } catch {
+    // It holds a bigint or a cycle. The tool has done its work, which a repair would repeat.
+    return inspect(value, { depth: 8, maxArrayLength: null, maxStringLength: null });
+  }
 }
 
 function untilAbandoned(work: unknown, signal: AbortSignal): Promise<unknown> {

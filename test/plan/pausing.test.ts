@@ -77,12 +77,18 @@ describe("the three flags", () => {
     world.agent([world.tool("look", undefined, { requiresReview: true })], options).run("goal");
   const LOOK = plan(step("a", "look", "seen"), step("b", "work", "old", { after: ["a"] }));
 
-  test.each(["Yes.", "YES", KEEP, "Yes:\n1. do b", "The plan looks fine.", "No changes needed."])(
-    "a review of %j keeps every step",
-    async (reply) => {
-      expect(states(await reviewed(new World(LOOK, reply)))).toEqual({ a: "done", b: "done" });
-    },
-  );
+  test.each([
+    "Yes.",
+    "YES",
+    KEEP,
+    "Yes:\n1. do b",
+    "The plan looks fine.",
+    "No changes needed.",
+    '{"answer":"Yes."}',
+    "The plan is fine, because:\n1. a worked",
+  ])("a review of %j keeps every step", async (reply) => {
+    expect(states(await reviewed(new World(LOOK, reply)))).toEqual({ a: "done", b: "done" });
+  });
 
   test("a review can rewrite the rest, and is asked again if it only says no", async () => {
     const world = new World(LOOK, "No.", plan(step("c", "work", "new {{a}}")));
