@@ -116,10 +116,10 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
 
     const closed = scene.write(`${TERMINALS}/${hostname()}.${spawnSync("true").pid}.conversation`, "");
     tmux("new-window", `exec ${shell}`);
-    await until(() => !existsSync(closed), "the closed terminal's files went");
     await atPrompt();
-    expect(readdirSync(folder)).toEqual(expect.arrayContaining(own));
     expect(await ask()).not.toContain("echo n45");
+    await until(() => !existsSync(closed), "the closed terminal's files went");
+    expect(readdirSync(folder)).toEqual(expect.arrayContaining(own));
   });
 
   test("a question offers Quick, Deep or No, and a typo goes to the earlier handler", async () => {
@@ -178,6 +178,15 @@ describe.each(["bash", "zsh", "fish"])("%s", (shell) => {
     press("C-u");
     await atPrompt();
     expect(await ask()).toContain("$ expr 6000 + 6\n6006\n[exit 0]\n$ touch 'made here'\n[exit 0]\n\n");
+  });
+
+  test("a hotkey works before any command, and a file in the folder is no suggestion", async () => {
+    const script = replies(suggesting("echo right"));
+    const before = "echo echo wrong > .suggestion";
+    const { press, lastLine, screen } = await hookedShell(shell, { script, before });
+    press("h", "i", "M-i");
+    await until(() => lastLine().endsWith("> echo right"), screen);
+    expect(screen()).not.toContain("wrong");
   });
 
   test("a destructive suggestion is placed with a warning, and an Enter typed ahead does not run it", async () => {

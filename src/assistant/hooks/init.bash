@@ -27,7 +27,7 @@ __naisys_read_history() {
 } 2>/dev/null
 
 __naisys_take_suggestion() {
-  [[ -s $NAISYS_TERMINAL.suggestion ]] || return
+  [[ $NAISYS_TERMINAL && -s $NAISYS_TERMINAL.suggestion ]] || return
   IFS= builtin read -rd '' suggestion <"$NAISYS_TERMINAL.suggestion"
   : >|"$NAISYS_TERMINAL.suggestion"
 }

@@ -22,7 +22,7 @@ if status is-interactive
     end
 
     function __naisys_place_suggestion
-        test -s "$NAISYS_TERMINAL.suggestion"; or return
+        test -n "$NAISYS_TERMINAL"; and test -s "$NAISYS_TERMINAL.suggestion"; or return
         read -lz suggestion <$NAISYS_TERMINAL.suggestion
         true >$NAISYS_TERMINAL.suggestion
         command sh -c {DISCARD_TYPED}
@@ -32,6 +32,7 @@ if status is-interactive
     # fish gives a not-found handler no keyboard, and a question mark fails as a pattern before it is called.
     # So the handler is only held back here, and the offer comes once the line has failed.
     function __naisys_preexec --on-event fish_preexec -a line
+        set -q __naisys_recent; or __naisys_open
         set -g __naisys_folder $PWD
         string match -qr -- {QUESTION} $line; or return
         not type -q -- (string split -f1 ' ' -- $line)[1]; and command -q naisys; or return
@@ -57,6 +58,7 @@ if status is-interactive
     end
 
     function __naisys_ask_line
+        set -q __naisys_recent; or __naisys_open
         set -l line (commandline | string collect)
         printf '\n> naisys ask %s\n' "$line"
         command naisys ask $argv -- "$line" </dev/tty
@@ -75,7 +77,8 @@ if status is-interactive
         __naisys_ask_line --deep
     end
 
-    set -q __naisys_recent; or __naisys_open
+    # Making the files takes a process, so it waits for their first use. Until then, no other shell's are used.
+    set -q __naisys_recent; or set -g NAISYS_TERMINAL
     bind \ei __naisys_quick
     bind \eI __naisys_deep
 end

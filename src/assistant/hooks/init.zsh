@@ -21,7 +21,7 @@ __naisys_write() {
 } 2>/dev/null
 
 __naisys_take_suggestion() {
-  [[ -s $NAISYS_TERMINAL.suggestion ]] || return
+  [[ -n $NAISYS_TERMINAL && -s $NAISYS_TERMINAL.suggestion ]] || return
   suggestion="$(<"$NAISYS_TERMINAL.suggestion")"
   : >|"$NAISYS_TERMINAL.suggestion"
   command sh -c {DISCARD_TYPED}
@@ -34,6 +34,7 @@ __naisys_is_question() {
 }
 
 __naisys_preexec() {
+  ((${+__naisys_recent})) || __naisys_open
   typeset -g __naisys_line="$1" __naisys_folder="$PWD"
   # A question mark would fail as a pattern before the handler saw it. Lines that hold any command keep the option.
   if [[ -o nomatch && $1 == *\? && $1 != *[\;\&\|\(\`$'\n']* ]] && ! builtin whence -- "${1%% *}" >/dev/null && __naisys_is_question "$1"; then
@@ -56,6 +57,7 @@ __naisys_precmd() {
 
 __naisys_ask_line() {
   local suggestion
+  ((${+__naisys_recent})) || __naisys_open
   zle -I
   builtin print -r -- "> naisys ask $BUFFER"
   command naisys ask "$@" -- "$BUFFER" </dev/tty
@@ -87,7 +89,8 @@ if [[ ${functions[command_not_found_handler]-__naisys_not_found} != *__naisys_no
 fi
 command_not_found_handler() { __naisys_not_found "$@"; }
 
-((${+__naisys_recent})) || __naisys_open
+# Making the files takes a process, so it waits for their first use. Until then, no other shell's are used.
+((${+__naisys_recent})) || NAISYS_TERMINAL=
 () {
   emulate -L zsh
   typeset -ga preexec_functions precmd_functions
