@@ -1,12 +1,12 @@
-import { estimateTokens, takeTokens } from "../../base/tokens.js";
+import { estimateTokens } from "../../base/tokens.js";
 import { chooseFromDocument, chooseFromLog } from "./choose.js";
+import { clip, fits } from "./clip.js";
 import { Selection } from "./selection.js";
 import { classify, type Entry, isDocument, TEMPLATE_LINES } from "./shapes.js";
-import { CHARACTERS_PER_TOKEN_MAX, type Line, type Sifted } from "./sieve.js";
+import { CHARACTERS_PER_TOKEN_MAX, type Sifted } from "./sieve.js";
 
 /** A run that costs less stays as it is, since a few blank or closing lines are part of a file's form. */
 const RUN_TOKENS_MIN = 24;
-const CLIP_NOTICE_TOKENS = 16;
 
 function withRepeats(text: string, repeats: number): string {
   if (repeats === 1) return text;
@@ -24,23 +24,6 @@ export function showWhole({ lines, lineCount }: Sifted, tokenMax: number): strin
   if (count < lineCount || length > tokenMax * CHARACTERS_PER_TOKEN_MAX) return undefined;
   const whole = lines.map((line) => withRepeats(line.text, line.repeats)).join("\n");
   return estimateTokens(whole) <= tokenMax ? whole : undefined;
-}
-
-const fits = (line: Line, tokenMax: number): boolean =>
-  line.missing === 0 && (line.text.length <= tokenMax / 2 || takeTokens(line.text, tokenMax) === line.text);
-
-/** The two ends of a line that is over `tokenMax`. */
-function clip(line: Line, tokenMax: number): string {
-  const { text, missing } = line;
-  if (fits(line, tokenMax)) return text;
-  const room = Math.max(0, tokenMax - CLIP_NOTICE_TOKENS);
-  // Where bytes are missing, the characters on either side may be broken.
-  const reach = missing > 0 ? Math.floor(text.length / 4) : text.length;
-  const start = takeTokens(text, room * 0.75).slice(0, reach);
-  let end = text.slice(Math.max(start.length, text.length - Math.min(reach, Math.ceil(room))));
-  while (estimateTokens(end) > room / 4) end = end.slice(Math.ceil(end.length / 8));
-  const [head, tail] = [start.replace(/[\ud800-\udbff]$/, ""), end.replace(/^[\udc00-\udfff]/, "")];
-  return `${head}[… ${missing + Buffer.byteLength(text) - Buffer.byteLength(head + tail)} bytes …]${tail}`;
 }
 
 /** The most telling part of output that is over `tokenMax`, and a last line that says what is missing and where. */

@@ -16,6 +16,11 @@ export class BinaryFilter {
 
   constructor(private readonly emit: (text: string) => void) {}
 
+  /** Whether text with no control character would pass straight through. */
+  get idle(): boolean {
+    return this.held === "" && this.skipped === undefined;
+  }
+
   write(text: string): void {
     this.held += text;
     while (this.skipped === undefined ? this.passText() : this.skipBinary());

@@ -1,3 +1,5 @@
+import { firstOfEach, groups, inTurns } from "./lists.js";
+import { outliers } from "./outliers.js";
 import type { Selection } from "./selection.js";
 import { EXCERPT } from "./severity.js";
 import { DOCUMENT_MARK, type Entry, isCode } from "./shapes.js";
@@ -10,8 +12,14 @@ const REPEATS_SHOWN = 2;
 const ERRORS_LISTED = 40;
 /** Of a family of common lines, a rare one is more likely an unusual name than an event. */
 const ODD_PER_FAMILY = { rare: 12, common: 2 };
+/** Up to this many errors of one shape are each worth their details. */
+const ERRORS_EXPLAINED = 8;
 const SHORT_GAP_LINES = 6;
+/** A shape that first comes later than this, and then takes over, marks a change. */
+const OPENING_LINES = 20;
 const DETAIL_LINES = 16;
+/** A compiler goes on to list every overload that it tried. */
+const NOTES_SHOWN = 2;
 /** Indented lines, source excerpts and blank lines belong to the line above. */
 const CONTINUATION = /^(?:\s|\d+ +[| ]|$)/;
 const TIME = /\d\d:\d\d:\d\d/;
@@ -51,14 +59,17 @@ export function chooseFromLog(selection: Selection): void {
     DETAIL_LINES,
   );
   addEach(rarestFirst(firstOfEach(having("warning"), byShape)), 0.12, 4);
+  addEach([...onsets(entries), ...outliers(entries)], 0.08, 0);
   addEach(oddLines(entries), 0.25, 1);
   addEach(rarestFirst(firstOfEach(troubles, (entry) => entry.wording)).slice(0, ERRORS_LISTED), 0.15, 4);
   addEach(furtherExamples([...errors, ...troubles]), 0.3, 0);
+  const few = errors.filter((entry) => entry.shape.count <= ERRORS_EXPLAINED && selection.chosen.has(entry));
+  addEach(few, 0.25, DETAIL_LINES);
 
   const bridge = selection.allow(0.2);
-  for (const gap of selection.gaps(SHORT_GAP_LINES)) {
-    if (gap.every((entry) => entry.severity !== "fine" && entry.pattern.count <= ERRORS_LISTED)) gap.every(bridge);
-  }
+  const mayTell = ({ severity, pattern, text }: Entry): boolean =>
+    severity !== "fine" && (pattern.count <= ERRORS_LISTED || !text.trim());
+  for (const gap of selection.gaps(SHORT_GAP_LINES)) if (gap.every(mayTell)) gap.every(bridge);
 
   const shown = new Set([...selection.chosen].map(byShape));
   const unseen = firstOfEach(entries, byShape).filter((entry) => !shown.has(entry.shape) && !isDetail(entry));
@@ -81,26 +92,6 @@ const isDiagnostic = ({ severity, text }: Entry): boolean =>
 const isDetail = (entry: Entry): boolean => CONTINUATION.test(entry.text) || EXCERPT.test(entry.text);
 
 const rarestFirst = (entries: Entry[]): Entry[] => entries.toSorted((a, b) => a.shape.count - b.shape.count);
-
-function groups(entries: Entry[], keyOf: (entry: Entry) => unknown): Entry[][] {
-  const found = new Map<unknown, Entry[]>();
-  for (const entry of entries) {
-    const group = found.get(keyOf(entry));
-    if (group) group.push(entry);
-    else found.set(keyOf(entry), [entry]);
-  }
-  return [...found.values()];
-}
-
-function firstOfEach(entries: Entry[], keyOf: (entry: Entry) => unknown): Entry[] {
-  return groups(entries, keyOf).flatMap((group) => group.slice(0, 1));
-}
-
-/** The first of each list, then the second of each, so that no list crowds out another. */
-function inTurns(lists: Entry[][]): Entry[] {
-  const ranked = lists.flatMap((list) => list.map((entry, rank) => ({ entry, rank })));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
-}
 
 /** Adds lines until they only repeat earlier ones. So a cycle of several lines is shown once. */
 function addUntilRepetitive(entries: Iterable<Entry>, add: Add, kindOf: (entry: Entry) => unknown): void {
@@ -125,6 +116,7 @@ function addWithContext(selection: Selection, entry: Entry, add: Add, detail: nu
     other.severity !== "fine" && (isDetail(other) || other.shape.count <= 3 * entry.shape.count + 2);
   for (const step of [1, -1] as const) {
     const run: Entry[] = [];
+    let notes = 0;
     let next = selection.neighbour(entry, step);
     // The line before an error often names what was being done.
     if (next && step < 0 && detail === DETAIL_LINES) add(next);
@@ -134,6 +126,7 @@ function addWithContext(selection: Selection, entry: Entry, add: Add, detail: nu
       next = selection.neighbour(next, step)
     ) {
       if (next.shape === entry.shape && next.severity !== "plain" && !isDetail(next) && step > 0) break;
+      if (next.text.includes(": note: ") && ++notes > NOTES_SHOWN) break;
       run.push(next);
     }
     while (run.at(-1)?.text.trim() === "") run.pop();
@@ -157,6 +150,14 @@ function oddLines(entries: Entry[]): Entry[] {
     groups(distinct, (entry) => entry.shape.family).map((family) =>
       family.filter((entry, rank) => rank < ODD_PER_FAMILY[common.has(entry.shape.family) ? "common" : "rare"]),
     ),
+  );
+}
+
+/** The first line of each shape that is most of what follows it. */
+function onsets(entries: Entry[]): Entry[] {
+  const end = entries.at(-1)?.number ?? 0;
+  return firstOfEach(entries, (entry) => entry.shape).filter(
+    ({ number, shape }) => number > OPENING_LINES && shape.count > Math.max(OPENING_LINES, (end - number) / 2),
   );
 }
 

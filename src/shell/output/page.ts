@@ -27,10 +27,6 @@ export class Page {
     private readonly settle: (text: string) => void,
   ) {}
 
-  get midLine(): boolean {
-    return toText(this.line) !== "";
-  }
-
   /** Counted from 0, as a terminal would report it. */
   get cursor(): { row: number; column: number } {
     this.reachUp();
@@ -131,6 +127,12 @@ export class Page {
     this.lines.length = Math.min(this.lines.length, this.size.rows);
     this.toRow(this.row);
     this.column = 0;
+  }
+
+  /** Takes the padding off a full-screen program's last frame. */
+  trim(): void {
+    this.reachUp();
+    this.lines = this.lines.map((line) => toCells(toText(line).trimEnd()));
   }
 
   /** Settles all that there is, and starts again at the top. */

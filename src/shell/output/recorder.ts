@@ -11,6 +11,11 @@ import type { Recorder, RecorderOptions, Shown } from "./types.js";
 /** With no `spillFolder`, what is left out is not saved. */
 type Options = Omit<RecorderOptions, "spillFolder"> & Partial<RecorderOptions>;
 
+const ESCAPE = 0x1b;
+/** A terminal hands over at most 4 kB at a time, and each trip down the line has its fixed cost. */
+const BATCH_BYTES = 65_536;
+const NOT_PLAIN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]/;
+
 /** Bytes go through the decoder, binary filter, scanner, terminal, page and news, in that order, to a transcript. */
 export function createRecorder(options: Options): Recorder {
   let transcript = new Transcript(options.spillFolder);
@@ -21,7 +26,33 @@ export function createRecorder(options: Options): Recorder {
   let scanner = new Scanner(terminal);
   const filter = new BinaryFilter((text) => scanner.write(text));
 
+  const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
+  let batched = 0;
+
+  function pass(bytes: Buffer): void {
+    const text = decoder.write(bytes);
+    // Bulk output is searched once here, and not by the filter and the scanner each.
+    if (text && filter.idle && scanner.idle && !NOT_PLAIN.test(text)) terminal.text(text);
+    else filter.write(text);
+  }
+
+  function passBatch(): void {
+    if (batched > 0) pass(batch.subarray(0, batched));
+    batched = 0;
+  }
+
+  /** Only an escape sequence can ask for an answer or change a mode, so all else may wait. */
+  function write(chunk: Buffer): void {
+    const mayWait = filter.idle && scanner.idle && !chunk.includes(ESCAPE);
+    if (mayWait && batched + chunk.length <= BATCH_BYTES) batched += chunk.copy(batch, batched);
+    else {
+      passBatch();
+      pass(chunk);
+    }
+  }
+
   async function take({ tokenMax, ended }: { tokenMax: number; ended: boolean }): Promise<Shown> {
+    passBatch();
     if (ended) filter.write(decoder.end());
     filter.flush();
     const { screen, drawsOnPage } = terminal;
@@ -47,15 +78,15 @@ export function createRecorder(options: Options): Recorder {
 
   return {
     take,
-    write: (chunk) => filter.write(decoder.write(chunk)),
+    write,
     get fullScreen() {
       return terminal.screen !== undefined;
     },
     get applicationKeys() {
       return terminal.applicationKeys;
     },
-    get midLine() {
-      return page.midLine;
+    get takesPaste() {
+      return terminal.takesPaste;
     },
     close() {
       terminal.close();

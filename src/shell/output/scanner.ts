@@ -19,6 +19,11 @@ export class Scanner {
 
   constructor(private readonly target: Sequences) {}
 
+  /** Whether no escape sequence is under way. */
+  get idle(): boolean {
+    return this.unfinished === "";
+  }
+
   write(chunk: string): void {
     const input = this.unfinished + chunk;
     this.unfinished = "";

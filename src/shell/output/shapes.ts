@@ -1,4 +1,5 @@
-import { type Severity, severityOf } from "./severity.js";
+import { firstOfEach } from "./lists.js";
+import { httpStatusIn, type Severity, severityOf } from "./severity.js";
 import type { Line, Pattern } from "./sieve.js";
 
 /** Lines that come from one template, such as `Compiling * *`. */
@@ -17,9 +18,8 @@ export interface Entry extends Line {
 }
 
 /** The start of a line tells its shape. */
-const READ_LENGTH = 400;
+export const READ_LENGTH = 400;
 const QUOTATION = /‘[^’]*’|`[^`']*[`']|(?<!\w|': )'[^']*'(?!:)/g;
-const HTTP_STATUS = /(?<=" )([1-5]\d\d)\b|(?<=status\W{1,3})([45])\d\d\b/;
 const TOKEN = /[\p{L}\p{N}_$@~/.+%-]+|\S/gu;
 const WORD = /^-{0,2}\p{L}+\.*$/u;
 const VARIABLE = "*";
@@ -27,7 +27,7 @@ const VARIABLE = "*";
 export const TEMPLATE_LINES = 8;
 
 function wordsOf(text: string): string[] {
-  const status = HTTP_STATUS.exec(text)?.slice(1).join("");
+  const status = httpStatusIn(text);
   const tokens =
     text
       .replace(QUOTATION, "0")
@@ -47,13 +47,10 @@ interface Example {
 }
 
 function examplesOf(lines: Line[]): Example[] {
-  const examples = new Map<Pattern, Example>();
-  for (const { pattern, text } of lines) {
-    if (examples.has(pattern)) continue;
+  return firstOfEach(lines, (line) => line.pattern).map(({ pattern, text }) => {
     const start = text.slice(0, READ_LENGTH);
-    examples.set(pattern, { pattern, words: wordsOf(start), severity: severityOf(start) });
-  }
-  return [...examples.values()];
+    return { pattern, words: wordsOf(start), severity: severityOf(start) };
+  });
 }
 
 /** How many lines have each key. */

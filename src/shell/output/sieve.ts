@@ -36,6 +36,11 @@ const CONTEXT = { before: 2, after: 8 };
 /** How much of each end of a very long line is kept. */
 const LINE_END_BYTES = { all: 131_072, sifted: 1024 };
 
+/** A run of lines is worth a regular expression of its own after this many, if they are short. */
+const RUN = { lines: 256, lineBytes: 256 };
+/** The characters of a line one by one, but whole numbers that `scan` does not tell apart as one. */
+const RUN_PARTS = /(?<![a-z\d\x80-\xff])(\d\d|\d{4,})(?![a-z\d\x80-\xff])|[^]/gi;
+
 /** Counts every line of any amount of text, and keeps a bounded choice: the start, the end and what is new between. */
 export class Sieve {
   private readonly lines: Line[] = [];
@@ -44,6 +49,8 @@ export class Sieve {
   private spent = 0;
   private contextLeft = 0;
   private representative = true;
+  /** It doubles each time that a run proves short. */
+  private patience = RUN.lines;
   /** A line that began in an earlier block. */
   private begun: { start: Buffer; missing: number } | undefined;
 
@@ -74,7 +81,7 @@ export class Sieve {
 
   /** The one loop that sees every byte of bulk output. It hashes each line, leaving out words that hold a digit. */
   private scan(bytes: Buffer, keepFrom: number): void {
-    let [start, previousStart, hash, word, digits, previousHash] = [0, 0, 0, 0, 0, 0];
+    let [start, previousStart, hash, word, digits, previousHash, streak] = [0, 0, 0, 0, 0, 0, 0];
     let pattern: Pattern | undefined;
     for (let at = 0; at < bytes.length; at++) {
       const byte = bytes[at] as number;
@@ -97,12 +104,38 @@ export class Sieve {
         if (afterKept && again && sameLine(bytes, previousStart, start, at)) last.repeats++;
         else if (this.spent < ALLOWANCE.all || at >= keepFrom) this.keepWhole(bytes.subarray(start, at), pattern);
         else if (pattern.count <= EXAMPLES || this.contextLeft > 0) this.consider(bytes, start, at, pattern);
+        streak = again ? streak + 1 : 0;
+        if (streak > this.patience) {
+          const skipped = this.skipRun(bytes.subarray(start, Math.max(start, keepFrom)), at + 1 - start, pattern);
+          start += skipped;
+          at += skipped;
+          streak = 0;
+        }
         previousStart = start;
         previousHash = hash;
         start = at + 1;
         hash = 0;
       }
     }
+  }
+
+  /** Counts the lines after the first that `scan` would only count, many times faster. Returns their length. */
+  private skipRun(bytes: Buffer, lineBytes: number, pattern: Pattern): number {
+    const last = this.lines.at(-1);
+    const repeated = last && last.number + last.repeats > this.lineCount ? last : undefined;
+    if (repeated?.repeats === 1 || this.contextLeft > 0 || lineBytes > Math.min(RUN.lineBytes, bytes.length)) return 0;
+    const text = bytes.toString("latin1");
+    const line = text.slice(0, lineBytes).replace(RUN_PARTS, (part, number) => {
+      if (number && !repeated) return String.raw`\d`.repeat(part.length);
+      return /\w/.test(part) ? part : `\\${part}`;
+    });
+    const skipped = (new RegExp(`^(?:${line})+`).exec(text)?.[0].length ?? lineBytes) - lineBytes;
+    const count = skipped / lineBytes;
+    this.patience = count > this.patience ? RUN.lines : 2 * this.patience;
+    this.lineCount += count;
+    pattern.count += count;
+    if (repeated) repeated.repeats += count;
+    return skipped;
   }
 
   private patternOf(hash: number): Pattern {

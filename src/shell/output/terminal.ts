@@ -11,6 +11,7 @@ const ALTERNATE_MODES = new Set([47, 1047, 1049]);
 /** Carries out a stream's controls: on the page for ordinary output, and on a screen for a full-screen program. */
 export class Terminal implements Sequences {
   applicationKeys = false;
+  takesPaste = false;
   /** `drawing` is a full-screen program on the main screen, such as top. Its last frame stays on the page. */
   private mode: "lines" | "drawing" | "alternate" = "lines";
   private emulated: Screen | undefined;
@@ -68,9 +69,13 @@ export class Terminal implements Sequences {
   }
 
   private setModes(modes: number[], on: boolean): void {
+    if (modes.includes(2004)) this.takesPaste = on;
     if (modes.includes(1)) {
       this.applicationKeys = on;
-      if (!on && this.mode === "drawing") this.mode = "lines";
+      if (!on && this.mode === "drawing") {
+        this.mode = "lines";
+        this.page.trim();
+      }
     }
     if (!modes.some((mode) => ALTERNATE_MODES.has(mode))) return;
     if (!on) this.mode = "lines";
@@ -95,7 +100,7 @@ export class Terminal implements Sequences {
     else if (sequence === "\x1bD" || sequence === "\x1bE") this.text("\n");
     else if (sequence === "\x1bc") {
       this.mode = "lines";
-      this.applicationKeys = false;
+      this.applicationKeys = this.takesPaste = false;
       this.clear();
     } else if (!/^[\x07\x0e\x0f\x18\x1b]/.test(sequence)) page.print(printable(sequence));
   }

@@ -24,8 +24,8 @@ export interface Recorder {
   readonly fullScreen: boolean;
   /** Whether the program asked for application cursor keys, which changes what the arrows send. */
   readonly applicationKeys: boolean;
-  /** Whether the last line has text and no line end, as a prompt has. */
-  readonly midLine: boolean;
+  /** Whether the program asked for pasted text to be marked, as line editors do. */
+  readonly takesPaste: boolean;
   /** What is new since the last take, with no line end at its end. `ended` also resets the terminal's state. */
   take(options: { tokenMax: number; ended: boolean }): Promise<Shown>;
   /** Frees the emulator and descriptors. Spill files stay for whoever owns the folder to remove. */

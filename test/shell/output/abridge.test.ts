@@ -42,6 +42,14 @@ test.each([
   ["a break in a cycle", "checksum differs", (i) => `fetch ${word(i)}\n  verify ${i}\n  unpack ${i}\nstored`],
   ["a message among headings", "falling back to sqlite", (i) => (i % 30 ? `  ✓ ${word(i)}` : word(i))],
   ["a rare value in a dict", "{'id': 9, 'state': 'held'}", (i) => `{'id': ${i}, 'state': 'sent'}`],
+  ["a status after the path", "GET /a 500 3.1 ms - 20", (i) => `GET /${word(i)} 200 3.1 ms - ${i}`],
+  ["one slow request", `${time(9)} served in 30412ms`, (i) => `${time(i)} served in ${10 + (i % 80)}ms`],
+  [
+    "a number that leaves its one value",
+    '{"level":50,"n":17,"msg":"done"}',
+    (i) => `{"level":30,"n":${i},"msg":"done"}`,
+  ],
+  ["a loss that is no number", "step 17 loss=nan", (i) => `step ${i} loss=0.${i}`],
   ["another language", "Fehler: Datei fehlt", (i) => `Übersetze Datei ${i} von 3000`],
 ])("%s is shown, and the noise is not", async (_, odd, line) => {
   const text = await shown(withLine(3000, 1700, odd, line));
@@ -58,6 +66,39 @@ test.each([
     `-654319${text.includes("similar") ? ": similar" : " left out"}]\n${line(654_320)}\nfatal: disk`,
   );
   expect(text).toContain(`\n${line(1_000_000)}\n`);
+});
+
+test.each([
+  '::1 "GET /a HTTP/1.1" 502 9',
+  "worker crashed",
+  "E: Broken packages",
+  "make: *** [all] Interrupt",
+  "main.o: undefined reference to `f'",
+  "cannot open the index",
+  "quota exceeded",
+])("%j is found long after new shapes have ceased to be kept", async (fault) => {
+  expect(await shown(withLine(60_000, 40_000, fault, (i) => `copying ${word(i)}`))).toContain(fault);
+});
+
+test.each([
+  ["a counter", (i) => `[a-z]+\\ é ${i}`],
+  ["one line", () => "y 1234"],
+])("in a flood of %s, a line of the same length is found at its number", async (_, line) => {
+  const odd = line(345_678).replace(/\d$/, "!");
+  const text = await shown(withLine(600_000, 345_678, odd, line));
+  expect(text).toMatch(/-345677: similar|same line 345676 more/);
+  expect(text).toContain(`\n${odd}\n`);
+});
+
+test("the line at which a log changes for good is shown", async () => {
+  const text = await shown(lines(4000, (i) => `job ${i} ${i < 2200 ? "was stored" : "is queued"}`));
+  expect(text).toContain("job 2200 is queued");
+});
+
+test("each of a few failures that read alike comes with its details", async () => {
+  const failure = (i) => `thread 't${i}' panicked at src/lib.rs:${i}:9:\nvalues differ\n  left: ${i}\n right: 2`;
+  const text = await shown(lines(3000, (i) => (i % 1000 === 500 ? failure(i) : `test ${word(i)} ... ok`)));
+  for (const i of [500, 1500, 2500]) expect(text).toContain(failure(i));
 });
 
 test("every failed test is named while they are few, and counted when they are many", async () => {
@@ -88,6 +129,14 @@ test("a huge line keeps its ends and its neighbours", async () => {
   expect(Buffer.byteLength(head + tail) + Number(missing)).toBe(3_000_000);
 });
 
+test("a huge line keeps the error in its middle", async () => {
+  const items = Array.from({ length: 3000 }, (_, id) => ({ id, error: id === 1700 ? "over quota" : null }));
+  const line = JSON.stringify(items);
+  const [text] = (await shown(line)).split("\n");
+  expect(text).toContain('{"id":1700,"error":"over quota"}');
+  expect(text.replace(/\[… (\d+) bytes …\]/g, (_, bytes) => " ".repeat(bytes))).toHaveLength(line.length);
+});
+
 function outputOf(command, files) {
   const cwd = scratchFolder();
   for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
@@ -100,6 +149,13 @@ needing("gcc")("gcc's one error among its warnings comes with its source line", 
   expect(text).toMatch(/a\.c:150:1: error: unknown type name .*\n {2}150 \| widget_t broken;\n +\| \^/);
   expect(text).toContain("warning: unused variable");
   expect(estimateTokens(text)).toBeLessThan(1000);
+});
+
+needing("g++")("an error inside a C++ library comes with the user's own line", async () => {
+  const source = `#include <algorithm>\n#include <iostream>\nstruct P {} p[2];
+void show() { std::cout << p[0]; }\nvoid order() { std::sort(p, p + 2); }\n`;
+  const text = await shown(outputOf("g++ -fsyntax-only a.cpp", { "a.cpp": source }), 3000);
+  expect(text).toMatch(/a\.cpp:4:\d+: error: no match[^]*a\.cpp:5:\d+: +required from here/);
 });
 
 needing("python3")("a traceback amid a program's log is whole", async () => {

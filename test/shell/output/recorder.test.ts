@@ -76,13 +76,11 @@ describe("binary data", () => {
 
 describe("across takes", () => {
   test("each gives only what is new", async () => {
-    const { peek, take, recorder } = recording();
+    const { peek, take } = recording();
     expect(await peek("one\nName: ")).toBe("one\nName: ");
-    expect(recorder.midLine).toBe(true);
     expect(await peek("")).toBe("");
     expect(await peek("bob\nPassword: ")).toBe("bob\nPassword: ");
     expect(await take("\nwelcome\n")).toBe("welcome");
-    expect(recorder.midLine).toBe(false);
     expect(await take("one\n")).toBe("one");
   });
 
