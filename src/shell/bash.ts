@@ -1,11 +1,15 @@
 import { NaisysError } from "../base/errors.js";
 import { shellQuote } from "../base/text.js";
 import type { BashEvent } from "./events.js";
-import { followsJob, startsJob } from "./jobs.js";
+import { hasJobOn } from "./jobs.js";
 import { markTime, type ProcessInfo, processInfo } from "./processes.js";
+import { type Role, roleOf } from "./routing.js";
 import { Session } from "./session.js";
 import { StateTracker } from "./state.js";
 import type { ShellOptions, ShellState } from "./types.js";
+
+/** The status of a program that SIGHUP ended. */
+export const HUNG_UP = 129;
 
 /** One command, from when it is sent. */
 export interface Command {
@@ -13,6 +17,8 @@ export interface Command {
   readonly isNew: (info: ProcessInfo) => boolean;
   /** Output on the terminal for jobs counts as its own. */
   readonly ownsJobOutput: boolean;
+  /** It has left the main terminal to jobs, until something is typed there. */
+  readonly aside: boolean;
   /** Bash has read all of it, so a signal can no longer cut it in two. */
   began: boolean;
   status?: number;
@@ -51,6 +57,8 @@ export class Bash {
   private startupOutput = "";
   /** Without it, a command that ends in a failed `a && b` under `set -e` ends bash. See setup.bash. */
   private evalMayBeQuiet = false;
+  /** Unknown after any command that could have started a job. */
+  private jobsOnMainOnly?: boolean = false;
 
   constructor(
     private readonly options: ShellOptions,
@@ -73,12 +81,14 @@ export class Bash {
   /** The report is a line of its own, as Ctrl-C abandons the rest of the line that bash is running. */
   run(text: string): Command {
     const id = ++this.lastId;
-    const forJob = startsJob(text);
+    const role = roleOf(text);
+    const aside = this.stepsAside(role);
+    const onSecond = aside || role === "startsJob";
     const { terminal, jobTerminal, device } = this.session;
-    this.command = { id, isNew: markTime(), ownsJobOutput: forJob || followsJob(text), began: false };
-    terminal.hurry(true);
+    this.command = { id, isNew: markTime(), ownsJobOutput: onSecond || role === "followsJob", aside, began: false };
+    terminal.hurry(!aside);
     jobTerminal.hurry(this.command.ownsJobOutput);
-    const streams = `0<>${device} 1>&${forJob ? 58 : 0} 2>&1 58>&- 59>&-`;
+    const streams = `0<>${device} 1>&${onSecond ? 58 : 0} 2>&1 58>&- 59>&-`;
     const evaluate = `\\builtin eval -- ${oneWord(text)} ${streams}`;
     const begin = quietly(`\\__naisys_begin ${id}`);
     this.session.send(`${begin}; ${this.evalMayBeQuiet ? quietly(evaluate) : evaluate}`, this.report(id));
@@ -90,6 +100,14 @@ export class Bash {
     if (this.command && this.ready) this.session.send(this.report(this.command.id));
   }
 
+  /** A job that a script started prints to the main terminal, so a command that can takes the second one. */
+  private stepsAside(role: Role): boolean {
+    const { terminal, jobTerminal } = this.session;
+    if (role !== "probe") this.jobsOnMainOnly = undefined;
+    else this.jobsOnMainOnly ??= hasJobOn(terminal.path, this) && !hasJobOn(jobTerminal.path, this);
+    return this.jobsOnMainOnly ?? false;
+  }
+
   /** A bash that can no longer open the terminal, as after `set -r`, gives no report and so is replaced. */
   private report(id: number): string {
     return quietly(`\\__naisys_report ${id} 0<>${this.session.device}`);
@@ -99,7 +117,9 @@ export class Bash {
     return new Session(this.options, {
       output: (chunk, source) => {
         if (this.phase === "new") this.startupOutput = (this.startupOutput + chunk.toString()).slice(-300);
-        const isOwn = this.command && (source === "terminal" || this.command.ownsJobOutput);
+        const { command } = this;
+        const isOwn =
+          command && (source === "terminal" ? !command.aside || this.session.terminal.typed : command.ownsJobOutput);
         this.listener.output(chunk, isOwn ? "command" : "background");
       },
       event: (event) => {
@@ -149,6 +169,8 @@ export class Bash {
       this.tracker.begin(event.snapshot);
       return this.restore();
     }
+    // The terminal has gone with the keeper, and the news of that is on its way.
+    if (event.status === HUNG_UP && processInfo(this.pid)?.terminal === 0) return;
     this.phase = "ready";
     this.tracker.update(event.snapshot, bin);
     this.finish(event.status);

@@ -1,36 +1,30 @@
+import { statSync } from "node:fs";
 import type { Bash } from "./bash.js";
-import { commandLine, innermostPid } from "./processes.js";
+import { allProcesses, commandLine, HAS_PROC, innermostPid, type ProcessInfo } from "./processes.js";
+import { fileBehind } from "./syscalls.js";
 
-const QUOTED = /\\.|'[^'\n]*'|"(?:[^"\\\n]|\\.)*"|(?<!\S)#.*/g;
-const BACKGROUND_OPERATOR = /(?<![&|<>;])&(?![&>])/;
-/** What usually follows the start of a job. None of it minds which terminal its output goes to. */
-const FOLLOW_UP =
-  /^\s*(\w+=\S*\s*$|[)}\s]*$|(sleep|echo|printf|disown|jobs|ps|curl|wget|cat|head|tail|grep|ls|done)\b)/;
-
-/**
- * Whether the point of a command is to leave a job running. Such a command prints to a second terminal. That would
- * upset a full-screen program or a nested shell, so a doubtful command does not count.
- */
-export function startsJob(command: string): boolean {
-  if (!command.includes("&")) return false;
-  const [, ...afterJobs] = command.replace(QUOTED, "_").split(BACKGROUND_OPERATOR);
-  const rest = afterJobs.at(-1)?.split(/[;\n|]|&&/);
-  return rest?.every((part) => FOLLOW_UP.test(part)) ?? false;
-}
-
-/** Whether a command is there to see earlier jobs through, which makes their output its own. */
-export function followsJob(command: string): boolean {
-  return /^\s*(fg|wait)(\s|;|$)/.test(command);
+/** Without bash, the processes above it and the session's own helpers. */
+export function withoutShell(all: ProcessInfo[], { session, pid: shell }: Bash): ProcessInfo[] {
+  const ours = new Set(all.filter(({ group }) => group === session.leader));
+  const find = (wanted: number): ProcessInfo | undefined => all.find(({ pid }) => pid === wanted);
+  for (let info = find(shell); info; info = find(info.parent)) ours.add(info);
+  return all.filter((info) => !ours.has(info));
 }
 
 /** The first process of each background job. */
-export function listJobs({ session, pid: shell }: Bash): { pid: number; command: string }[] {
-  const all = session.processes();
-  const { parent: keeper, foregroundGroup } = all.find(({ pid }) => pid === shell) ?? {};
-  const members = all.filter(
-    ({ pid, group }) => ![shell, keeper].includes(pid) && ![session.leader, foregroundGroup].includes(group),
-  );
+export function listJobs(bash: Bash): { pid: number; command: string }[] {
+  const all = bash.session.processes();
+  const members = withoutShell(all, bash).filter(({ group }) => group !== all[0]?.foregroundGroup);
   return members
     .filter(({ parent }) => !members.some(({ pid }) => pid === parent))
     .map(({ pid }) => ({ pid: innermostPid(pid), command: commandLine(pid) }));
+}
+
+/** Whether something that an earlier command left running, in the session or as a daemon, prints to this terminal. */
+export function hasJobOn(terminalPath: string, bash: Bash): boolean {
+  if (!HAS_PROC) return false;
+  const { dev, ino } = statSync(terminalPath);
+  return withoutShell(allProcesses(), bash).some(({ pid }) =>
+    [1, 2].map((descriptor) => fileBehind(`${pid}`, descriptor)).some((file) => file?.ino === ino && file.dev === dev),
+  );
 }

@@ -54,6 +54,17 @@ export function parseKeys(text: string, applicationKeys: boolean): Keystroke[] {
   return strokes;
 }
 
+/**
+ * Text and Enter. A line editor would take a tab for completion, and indent a Python block a second time, so those
+ * are pasted. Other text is not: gdb, for one, takes pasted lines for a single command.
+ */
+export function lineToType(text: string, mayPaste: boolean): Keystroke[] {
+  const line = { bytes: text.replace(/\r?\n$/, "").replace(/\r?\n/g, "\r"), literal: true };
+  const key = (bytes: string): Keystroke => ({ bytes, literal: false });
+  const pastes = mayPaste && /\t|:\r /.test(line.bytes);
+  return pastes ? [key("\x1b[200~"), line, key("\x1b[201~\r")] : [line, key("\r")];
+}
+
 /** Lets long lines through a terminal that collects whole lines: Ctrl-D hands over what it has so far. */
 export function inPieces(bytes: string): string {
   return bytes.replace(/[^\r\n]{1000,}/g, (line) => line.replace(LINE_PIECE, "$&\x04"));

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Bash, Command } from "./bash.js";
+import { withoutShell } from "./jobs.js";
 import { HAS_PROC, type ProcessInfo, processInfo, signalAll, withDescendants } from "./processes.js";
 
 /** Each signal, and how long programs get to act on it. */
@@ -16,9 +17,7 @@ const BEGIN_MS = 2000;
 function startedBy(command: Command, bash: Bash): ProcessInfo[] {
   const all = bash.session.processes(true);
   const shell = all.find(({ pid }) => pid === bash.pid);
-  const ours = new Set(all.filter(({ group }) => group === bash.session.leader));
-  for (let info = shell; info; info = all.find(({ pid }) => pid === info?.parent)) ours.add(info);
-  const others = all.filter((info) => !ours.has(info));
+  const others = withoutShell(all, bash);
   // A job that `fg` brought back is the command now.
   const inForeground = ({ group }: ProcessInfo): boolean => group === shell?.foregroundGroup && group !== bash.pid;
   if (!HAS_PROC) return withDescendants(others.filter(inForeground), others);
@@ -47,8 +46,9 @@ export async function killCommand(command: Command, bash: Bash): Promise<void> {
 
   for (const [signal, graceMs] of STEPS) {
     const pids = targets();
-    // Bash first, so that it abandons the rest of the command. Its trap for SIGURG does so where Ctrl-C is trapped.
-    if (running()) signalAll([shell], "SIGINT", "SIGURG");
+    // Bash first, so that its trap abandons the rest of the command. SIGINT is for one that has lost the trap.
+    if (running()) signalAll([shell], "SIGURG");
+    if (running() && signal !== "SIGINT") signalAll([shell], "SIGINT");
     signalAll(pids, signal, "SIGCONT");
     for (const end = performance.now() + graceMs; performance.now() < end; ) {
       await delay(CHECK_MS);
@@ -56,6 +56,8 @@ export async function killCommand(command: Command, bash: Bash): Promise<void> {
       if (!running() && left.length === 0) return;
       if (signal === "SIGKILL") signalAll(left, signal);
       if (left.length === 0) bash.askAgain();
+      // The first may have come just before the command's start.
+      if (running()) signalAll([shell], "SIGURG");
     }
   }
   if (running()) signalAll([shell, ...targets()], "SIGKILL");

@@ -2,11 +2,9 @@
  * Perl, as Node cannot make these system calls. It runs its arguments cut off from the Unix sockets that were made
  * outside, as far as the kernel's Landlock can: abstract ones from version 6, and those with a path from version 9.
  * Any rule about files forbids moving them between folders, so that is allowed by name (REFER).
- * It also closes the terminals of other shells, which node-pty leaves open in every child of the runner.
  */
 export const LANDLOCK_SCRIPT = String.raw`
-my ($CLOSE_RANGE, $CREATE, $ADD_RULE, $RESTRICT, $REFER, $RESOLVE_UNIX) = (436, 444, 445, 446, 1 << 13, 1 << 16);
-syscall($CLOSE_RANGE, 7, 0xffffffff, 0);
+my ($CREATE, $ADD_RULE, $RESTRICT, $REFER, $RESOLVE_UNIX) = (444, 445, 446, 1 << 13, 1 << 16);
 my $version = syscall($CREATE, 0, 0, 1);
 if ($version >= 6) {
   my $attributes = pack("QQQ", $version >= 9 ? $REFER | $RESOLVE_UNIX : 0, 0, 1);

@@ -64,7 +64,7 @@ export function threadsOf(pid: number): string[] {
   }
 }
 
-function allProcesses(): ProcessInfo[] {
+export function allProcesses(): ProcessInfo[] {
   return readdirSync("/proc").flatMap((name) => (/^\d/.test(name) && processInfo(Number(name))) || []);
 }
 

@@ -21,6 +21,9 @@ const UNSET = [
   "WAYLAND_DISPLAY",
 ];
 
+/** node-pty leaves every shell's terminal open in each child of the runner. A shell's own descriptors end at 6. */
+const CLOSE_TERMINALS = 'for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd < 7)) || exec {fd}>&-; done; exec "$@"';
+
 type Variables = Readonly<Record<string, string | undefined>>;
 
 function explain(error: unknown): string {
@@ -45,7 +48,8 @@ export async function createSandbox(policy: SandboxPolicy, variables: Variables)
   const searchPath = variables.PATH ?? "";
   const bubblewrap = findProgram("bwrap", searchPath) ?? "bwrap";
   const perl = findProgram("perl", "");
-  const guard = perl ? [perl, "-e", LANDLOCK_SCRIPT, "--"] : [];
+  const closer = [findProgram("bash", searchPath) ?? "bash", "--norc", "-pc", CLOSE_TERMINALS, "sandbox"];
+  const guard = perl ? [...closer, perl, "-e", LANDLOCK_SCRIPT, "--"] : closer;
   for (const folder of policy.writable) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
   const planned = planMounts(policy, searchPath);
   // Where links lead now stays hidden, even if they are changed later.
@@ -71,11 +75,4 @@ export async function createSandbox(policy: SandboxPolicy, variables: Variables)
     throw new UsageError(explain(error));
   }
   return sandbox;
-}
-
-export function sandboxWorks(): Promise<boolean> {
-  return createSandbox({ network: true, writable: [], readOnly: [], hidden: [] }, {}).then(
-    () => true,
-    () => false,
-  );
 }

@@ -43,8 +43,9 @@ command_not_found_handle() {
 }
 
 trap -- {onExit} EXIT
-# The runner's way to abandon a command, even one that traps Ctrl-C.
-trap '{ \builtin trap - INT; \builtin kill -s INT $$; } 2>/dev/null' URG
+# The runner's way to abandon a command, even one that traps Ctrl-C. Between commands, where 59 is open, it does
+# nothing: an interrupt there could cut a line of ours in two.
+trap '{ \builtin : >&59 || { \builtin trap - INT; \builtin kill -s INT $$; }; } 2>/dev/null' URG
 # A bash that could not take its own stdin back, as after `ulimit -n 8`, would run what is typed to programs.
 PROMPT_COMMAND='[[ ! -t 0 ]] || \builtin kill -s KILL $$'
 

@@ -1,10 +1,10 @@
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import { oneLine } from "../base/text.js";
 import { Alarm } from "./alarm.js";
-import { Bash, type Command } from "./bash.js";
+import { Bash, type Command, HUNG_UP } from "./bash.js";
 import { Display } from "./display.js";
 import { listJobs } from "./jobs.js";
-import { inPieces, type Keystroke, parseKeys } from "./keys.js";
+import { inPieces, lineToType, parseKeys } from "./keys.js";
 import { killCommand } from "./kill.js";
 import { processInfo } from "./processes.js";
 import { removeFolder } from "./system.js";
@@ -14,9 +14,8 @@ import { type Asker, type Limits, watch } from "./watch.js";
 
 const LONGEST_BARE_WAIT_SECONDS = 300;
 const WAIT = /^wait(?:\s+(\d*\.?\d+)\s*s?)?$/;
-/** Programs take an Escape that other bytes follow at once for the start of one key. */
-const AFTER_ESCAPE_MS = 60;
-const HUNG_UP = 129;
+/** Programs wait for what follows an Escape before they take it for a key of its own: vim for 100 ms. */
+const AFTER_ESCAPE_MS = 130;
 
 /** The command that has not been reported as ended. */
 interface Current {
@@ -114,10 +113,8 @@ class BashShell implements Shell {
   private async type(current: Current, text: string, options: RunOptions): Promise<ShellResult> {
     const { terminal } = this.bash.session;
     const keys = /^\s*keys\s+(\S[^]*)/.exec(text)?.[1];
-    const line = text.replace(/\r?\n$/, "");
-    const strokes: Keystroke[] = keys
-      ? parseKeys(keys, this.display.foreground.applicationKeys)
-      : [{ bytes: `${line.replace(/\r?\n/g, "\r")}\r`, literal: true }];
+    const { applicationKeys, takesPaste, fullScreen } = this.display.foreground;
+    const strokes = keys ? parseKeys(keys, applicationKeys) : lineToType(text, takesPaste && !fullScreen);
     const typed = strokes
       .flatMap(({ bytes, literal }) => (literal ? bytes.split("\r") : []))
       .map((piece) => piece.trim())
@@ -130,11 +127,11 @@ class BashShell implements Shell {
       return { ...(await this.follow(current, options)), unsent: true, ...(hidden && { hiddenInput: true }) };
     }
 
-    for (const [index, { bytes }] of strokes.entries()) {
-      if (strokes[index - 1]?.bytes === "\x1b") await delay(AFTER_ESCAPE_MS);
-      if (this.running) terminal.type(modes.canonical ? inPieces(bytes) : bytes);
-    }
     this.display.noteInput();
+    for (const { bytes } of strokes) {
+      if (this.running) terminal.type(modes.canonical ? inPieces(bytes) : bytes);
+      if (bytes === "\x1b") await delay(AFTER_ESCAPE_MS);
+    }
     current.bareWaits = 0;
     const editingLine = current.asker !== undefined && strokes.every(({ bytes }) => !/[\r\n\x03\x04]/.test(bytes));
     const result = await this.follow(current, options, { editingLine });

@@ -47,13 +47,14 @@ export interface Launch {
 
 /** The runner's side of a pseudo-terminal. */
 export class Terminal {
+  /** Whether anything was typed since input was last discarded. */
+  typed = false;
   private readonly buffer = Buffer.allocUnsafeSlow(16 * 1024);
   private readonly stream: ReadStream;
   /** Held open so that no output is lost when the last program closes it. */
   private readonly slave: number;
   private unsent: Buffer = Buffer.alloc(0);
   private retry?: NodeJS.Timeout;
-  private typed = false;
   private hurried = false;
   private burstBytes = 0;
   private rest?: NodeJS.Timeout;

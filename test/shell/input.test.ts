@@ -84,6 +84,13 @@ describe("typing", () => {
     });
   }
 
+  test("code keeps its tabs in a line editor", async () => {
+    const { shell, home } = await openShell();
+    await shell.run("bash --norc");
+    await shell.reply("cat >Makefile <<E\nall:\n\ttrue\nE");
+    expect(readFileSync(join(home, "Makefile"), "utf8")).toBe("all:\n\ttrue\n");
+  });
+
   test("a line of any length arrives whole", async () => {
     const { shell, home } = await openShell();
     const line = "é🦜x".repeat(20_000);
@@ -154,7 +161,9 @@ describe("a full-screen program is driven with keys", () => {
   needing("top")("top", async () => {
     const { shell } = await openShell();
     expect(await shell.run("top")).toMatchObject({ outcome: WAITING, output: expect.stringContaining("PID") });
-    expect((await shell.reply("keys q")).outcome).toEqual(exited());
+    expect(await shell.reply("keys q")).toEqual(
+      expect.objectContaining({ outcome: exited(), output: expect.not.stringMatching(/ $/m) }),
+    );
   });
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { eventParser } from "../../src/shell/events.js";
-import { parseKeys } from "../../src/shell/keys.js";
+import { lineToType, parseKeys } from "../../src/shell/keys.js";
 import { endsInPrompt, seemsToAsk } from "../../src/shell/waiting.js";
 
 test("events do not depend on chunks, and one that is cut short is dropped", () => {
@@ -31,6 +31,14 @@ test.each([
   ["constructor C-section ^", "constructor C-section^"],
 ])("keys %s", (text, bytes) => {
   expect(parseKeys(text, false).reduce((all, stroke) => all + stroke.bytes, "")).toBe(bytes);
+});
+
+test.each([
+  ["if a:\n  b\n", true, "\x1b[200~if a:\r  b\x1b[201~\r"],
+  ["if a:\n  b\n", false, "if a:\r  b\r"],
+  ["define a\r\n  p 1\r\nend", true, "define a\r  p 1\rend\r"],
+])("%j, where pasting is %s, is typed as %j", (text, mayPaste, bytes) => {
+  expect(lineToType(text, mayPaste).reduce((all, stroke) => all + stroke.bytes, "")).toBe(bytes);
 });
 
 test("arrows follow the mode that the program asked for", () => {

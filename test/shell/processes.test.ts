@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { startsJob } from "../../src/shell/jobs.js";
+import { roleOf } from "../../src/shell/routing.js";
 import { needing } from "../support/programs.js";
 import { isAlive, until } from "../support/scene.js";
 import { exited, openShell, pidsIn } from "./support.js";
@@ -15,6 +15,7 @@ describe("kill", () => {
     "touch ready; while :; do :; done; touch after",
     "touch ready; while :; do sleep 300; done",
     "trap '' INT; touch ready; while :; do :; done; touch after",
+    "trap - URG; touch ready; while :; do :; done; touch after",
     "trap 'echo caught' INT; touch ready; sleep 300; touch after",
     "sh -c 'trap \"exit 0\" INT; touch ready; sleep 300'; touch after",
     "sh -c 'trap \"\" INT TERM; echo $$ >> pids; touch ready; while :; do sleep 300; done'; touch after",
@@ -47,6 +48,17 @@ describe("kill", () => {
     }
   });
 
+  test("that comes as the command ends spares the shell", async () => {
+    const { shell, output } = await openShell();
+    // Listing this keeps bash in its report for a while.
+    await shell.run("V=kept; eval \"big() { $(seq -f 'echo %g;' 5000) }\"");
+    for (let round = 0; round < 10; round++) {
+      const { outcome } = await shell.run("true", { signal: AbortSignal.timeout(round) });
+      expect(outcome).toEqual(exited(expect.any(Number)));
+    }
+    expect(await output("echo $V")).toBe("kept");
+  });
+
   test("replaces a bash that has become another program", async () => {
     const { shell } = await openShell();
     await shell.run("exec sh -c 'trap \"\" INT TERM; read x; sleep 300'");
@@ -68,12 +80,19 @@ test("wait gives what is new, and returns when the program ends", async () => {
 describe("background output", () => {
   const JOB = "{ until [ -e go ]; do sleep 0.01; done; echo from job; touch printed; sleep 300; }";
 
-  test("is told apart from that of a later command", async () => {
+  test.each([`${JOB} &`, `${JOB} & uname`, `sh -c '${JOB} &'`])("of %j is told from a command's", async (start) => {
     const { shell } = await openShell();
-    await shell.run(`${JOB} &`);
-    let { output, background } = await shell.run("touch go; until [ -e printed ]; do sleep 0.01; done; echo own");
+    await shell.run(start);
+    let { output, background } = await shell.run("echo >go; until [ -e printed ]; do sleep 0.01; done; echo own");
     await until(async () => (background ??= (await shell.run("true")).background), "it was shown");
     expect([output, background]).toEqual(["own", "from job"]);
+  });
+
+  test("does not take in what is typed to a later command", async () => {
+    const { shell } = await openShell();
+    await shell.run("sh -c 'sleep 300 &'");
+    await shell.run("head -1 >typed");
+    expect(await shell.reply("hello")).toEqual({ outcome: exited(), output: "hello" });
   });
 
   test("between commands comes with the next result that takes it", async () => {
@@ -93,14 +112,26 @@ describe("background output", () => {
   });
 
   test.each([
-    ["npm run dev &", true],
-    ["nohup ./server >log 2>&1 &\nPID=$!\nsleep 1; curl -s localhost | head", true],
-    ["for i in 1 2; do work $i & done", true],
-    ["(server &)", true],
-    ["make && make test 2>&1 &>log |& cat", false],
-    ["curl 'http://x/?a=1&' \\& # &", false],
-    ["server & nano f", false],
-  ])("%j starts a job: %s", (command, expected) => expect(startsJob(command)).toBe(expected));
+    "npm run dev &",
+    "nohup ./server >log 2>&1 &\nPID=$!\nsleep 1; pytest | head",
+    "for i in 1 2; do work $i & done",
+    "(server &)",
+    "bash serve.sh & wait",
+    "cat >a.py <<'E'\nit's\nless\nE\npython3 a.py &",
+    "python3 <<E &\nserve()\nE",
+  ])("%j starts a job", (command) => expect(roleOf(command)).toBe("startsJob"));
+
+  test.each([
+    ["make && make test 2>&1 &>log |& cat", "other"],
+    ["server & nano f", "other"],
+    ["server & sleep 1; sudo bash -l", "other"],
+    ["cat >a.c <<E\nint *p = &n;\nE\ngcc a.c", "other"],
+    ["python3 -c '\nprint(1 & 2)\n' $((1 & 2))", "other"],
+    ["curl 'http://x/?a=1&' \\& # &", "probe"],
+    ["for i in 1 2; do curl -s x 2>&1 | jq . && break; done", "probe"],
+    ["echo $(vim)", "other"],
+    ["fg %1", "followsJob"],
+  ])("%j is %s", (command, role) => expect(roleOf(command)).toBe(role));
 });
 
 test("jobs are listed once each, with their ids", async () => {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, 
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createSandbox, sandboxWorks } from "../../src/shell/sandbox.js";
+import { createSandbox } from "../../src/shell/sandbox.js";
 import { scratchFolder } from "../support/scene.js";
 import { exited, openShell, WAITING } from "./support.js";
 
@@ -49,8 +49,6 @@ const connects = (target) =>
   `node -e 'net.connect(${JSON.stringify(target)}, () => console.log("yes")).on("error", () => console.log("no"))'`;
 
 const allowed = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" ")).status === 0;
-
-test("the probe agrees with bubblewrap", async () => expect(await sandboxWorks()).toBe(allowed));
 
 describe.skipIf(!allowed)("in the sandbox", () => {
   test("only the given folders can be written", async () => {
