@@ -88,15 +88,18 @@ async function crowd(count, alone) {
   await sleep(IDLE_SECONDS * 1000);
   const idlePercent = (cpuMs(pid) - before) / IDLE_SECONDS / 10;
   const megabytes = treeMemory(pid);
-  running.child.kill();
-  await running.ended;
-  model.close();
 
   const each = alone ? `, ${rounded((megabytes - alone) / (count - 1), 2)} MB for each further one with its bash` : "";
   console.log(
     `${count} waiting: each has run a command after ${rounded(seconds, 2)} s; ` +
       `idle CPU ${rounded(idlePercent)}% of a core; ${rounded(megabytes)} MB${each}`,
   );
+
+  const stoppedAt = performance.now();
+  running.child.kill();
+  await running.ended;
+  model.close();
+  console.log(`${count} stopped ${rounded((performance.now() - stoppedAt) / 1000, 2)} s after SIGTERM`);
   return megabytes;
 }
 

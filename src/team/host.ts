@@ -75,6 +75,9 @@ export class Host {
       waits.ended(username);
     };
     waits.started(username);
-    return startAgent({ ...options, definition, environment, store, approve, builtins, onEvent, onClose });
+    const agent = await startAgent({ ...options, definition, environment, store, approve, builtins, onEvent, onClose });
+    // Its state is still how its last run ended. A store that cannot be written fails its next commit.
+    await agent.parts.transcript.record([], { status: { state: "thinking" } }).catch(() => {});
+    return agent;
   }
 }

@@ -87,6 +87,15 @@ inTmux("escape sequences from the model, a command, a mail or a folder's name do
   expect(tmux("display-message", "-p", "-t", "user:", "#{pane_title}")).not.toContain("CHANGED");
 });
 
+inTmux("a line that was half typed when the terminal went away does not run", async () => {
+  const { scene, shows, tmux } = await open({}, []);
+  tmux("send-keys", "-t", "user:", "-l", "touch half");
+  await shows(/touch half/);
+  tmux("kill-session", "-t", "user");
+  await until(async () => /stopped|not running/.test((await scene.naisys(["status"])).stdout), "it ended");
+  expect(existsSync(join(scene.home, "half"))).toBe(false);
+});
+
 test("piped lines drive the console, and their end ends it", async () => {
   const scene = new Scene();
   const input = "echo own$((1+1))\r\ntalk HINT-TEXT\r\n\r\ncat <<E\nlast$((2+1))\nE";

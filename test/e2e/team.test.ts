@@ -168,6 +168,14 @@ test("from another terminal: status, logs -f, talk, mail both ways, and stop", a
   expect((await scene.run([])).turns[0].latest).toMatch(/from admin[^]*WAITED-TEXT/);
 });
 
+test("status does not show a running agent as its last run ended", async () => {
+  const scene = new Scene();
+  await scene.run([]);
+  const { requests } = await scene.start(["run", scene.agent()], () => ({ command: "true", delayMs: 60_000 }));
+  await until(() => requests.length, "a request");
+  expect((await scene.naisys(["status"])).stdout).toMatch(/smith +thinking/);
+});
+
 test.each(["code-team", "website-team"])("the example %s starts", async (name) => {
   const { code, stdout } = await new Scene().naisys(["run", join(ROOT, "agents", name), "--model", "local"]);
   expect(code).toBe(0);

@@ -59,6 +59,7 @@ export async function runConsole(
 async function alternate(parts: ConsoleParts): Promise<void> {
   const { agent, view, paint, cancellable } = parts;
   const { transcript } = agent.parts;
+  const enter = (state: string): Promise<void> => transcript.record([], { status: { state } });
   const prompt = new DebugPrompt(parts);
   let last: Ending | undefined;
   const step = (work: (signal: AbortSignal) => Promise<Ending | undefined>): Promise<Pause> =>
@@ -78,8 +79,9 @@ async function alternate(parts: ConsoleParts): Promise<void> {
 
   let pause = await step((signal) => agent.prepare(signal));
   for (;;) {
-    const attending = (): Promise<"turn" | "exit"> => prompt.attend(pause);
-    if ((await transcript.during(pause === "idle" ? "idle" : "at the debug prompt", attending)) === "exit") return;
+    await enter(pause === "idle" ? "idle" : "at the debug prompt");
+    if ((await prompt.attend(pause)) === "exit") return enter(last?.status ?? "stopped");
+    await enter("thinking");
     if (last?.status === "spend-limit") await offerRaisedLimit(agent, parts);
     pause = await step(async (signal) => (await agent.turn(signal)) ?? agent.prepare(signal));
   }

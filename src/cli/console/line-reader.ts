@@ -125,7 +125,7 @@ export class LineReader {
         clearInterval(ticker);
         over.abort();
         const entered = reply && "line" in reply;
-        if (terminal && !entered) editor.write(null, { name: "end" });
+        if (!entered && editor.line) editor.write(null, { name: "end" });
         editor.close();
         if (secret || !terminal || !entered) this.output.write("\n");
         resolve(reply);
@@ -140,7 +140,7 @@ export class LineReader {
         else input.emit("data", key);
       };
       // A line left half typed at a terminal that has gone must not run.
-      const endInput = (): void => (terminal ? editor.close() : void input.emit("end"));
+      const endInput = (): void => (terminal ? finish({ event: "end" }) : void input.emit("end"));
       editor.on("line", (line) => finish({ line: asPasted(line) }));
       editor.on("SIGINT", () => finish({ event: "interrupt" }));
       editor.on("SIGTSTP", () => {});
