@@ -4,15 +4,16 @@ import { runScenario } from "../test/support/hosts-scenario.js";
 import { Postgres } from "../test/support/postgres-server.js";
 import { rounded } from "./support.js";
 
-const [agents = 200, thinkMs = 4000] = process.argv.slice(2).map(Number);
+const [agents = 200, thinkMs = 10_000] = process.argv.slice(2).map(Number);
 const postgres = await Postgres.create();
 try {
   const { faults, figures } = await runScenario(postgres, { agents, thinkMs, steadyMs: 20_000, onStep: console.error });
   const { startSeconds, turnsPerSecond, mail, killed, frozen, terminated, restart, mails, commands } = figures;
-  const takeover = ({ agents, seconds }) => `${rounded(seconds)} s until the last of ${agents} agents asked the model`;
+  const takeover = ({ agents, takenSeconds, resumedSeconds }) =>
+    `the last of ${agents} agents was taken after ${rounded(takenSeconds)} s, resumed after ${rounded(resumedSeconds)} s`;
   console.log(`${agents} agents, ${commands} commands, ${mails} mails`);
   console.log(`deploy to all at work: ${rounded(startSeconds)} s`);
-  console.log(`turns a second:        ${rounded(turnsPerSecond)}, with replies that take ${thinkMs} ms`);
+  console.log(`turns a second:        ${rounded(turnsPerSecond)}, with instant replies`);
   console.log(`mail to a busy agent:  median ${mail.medianMs} ms, 99% within ${mail.p99Ms} ms`);
   console.log(`mail to a waiting one: median ${figures.wake.medianMs} ms, 99% within ${figures.wake.p99Ms} ms`);
   console.log(`takeover after a kill: ${takeover(killed)}`);

@@ -82,23 +82,33 @@ function forget(request, reply) {
 
 async function disturb(fleet, postgres, script, { agents, steadyMs, onStep }) {
   const { requests } = fleet.model;
-  /** Waits until each of these has asked the model after `since`, and is held by none of `gone`. */
-  const resumed = async (names, since, gone = []) => {
-    const allAsked = async () => {
-      const places = await fleet.places();
+  /** Waits until each of these has asked the model after `since`. */
+  const resumed = async (names, since) => {
+    const allAsked = () => {
       const asked = new Set(requests.filter(({ receivedAt }) => receivedAt > since).map(({ agent }) => agent));
-      return names.every((name) => asked.has(name) && places[name] && !gone.includes(places[name]));
+      return names.every((name) => asked.has(name));
     };
     await fleet.until(allAsked, `${names.length} agents going on`, LONG_MS);
   };
   const hit = async (worker, signal) => {
     const names = Object.entries(await fleet.places()).flatMap(([name, pid]) => (pid === worker.pid ? name : []));
-    const start = performance.now();
+    const [start, startedAt] = [performance.now(), Date.now()];
     worker.child.kill(signal);
-    // Requests that were on their way are not a sign of life.
-    if (signal === "SIGTERM") await worker.ended;
-    await resumed(names, signal === "SIGTERM" ? start : start + 3000, [worker.pid]);
-    return { agents: names.length, seconds: (performance.now() - start) / 1000 };
+    const taken = async () => {
+      const places = await fleet.places();
+      return names.every((name) => places[name] && places[name] !== worker.pid);
+    };
+    const seconds = () => (performance.now() - start) / 1000;
+    await fleet.until(taken, `a takeover after ${signal}`, LONG_MS);
+    const takenSeconds = seconds();
+    const toldSince = `select distinct agent from naisys.events
+      where type = 'message' and time >= ${startedAt} and event like '%You have moved%'`;
+    const told = async () => {
+      const agents = new Set((await fleet.sql(toldSince)).map(({ agent }) => agent));
+      return names.every((name) => agents.has(name));
+    };
+    await fleet.until(told, "each being told that it moved", LONG_MS);
+    return { agents: names.length, takenSeconds, resumedSeconds: seconds() };
   };
 
   // The two that will fail get a third each.
@@ -115,10 +125,19 @@ async function disturb(fleet, postgres, script, { agents, steadyMs, onStep }) {
   const startSeconds = (performance.now() - start) / 1000;
 
   onStep("steady work");
-  const [from, asked] = [Date.now(), requests.length];
+  const from = Date.now();
   await sleep(steadyMs);
-  const turnsPerSecond = ((requests.length - asked) * 1000) / (Date.now() - from);
   const mail = await timeMail(fleet, from);
+
+  onStep("working flat out");
+  const { thinkMs } = script;
+  script.thinkMs = 0;
+  await resumed(everyone, performance.now());
+  const [flatOut, asked] = [performance.now(), requests.length];
+  await sleep(steadyMs / 2);
+  const turnsPerSecond = ((requests.length - asked) * 1000) / (performance.now() - flatOut);
+  script.thinkMs = thinkMs;
+  await resumed(everyone, performance.now());
 
   onStep("killing a worker");
   const killed = await hit(first, "SIGKILL");
