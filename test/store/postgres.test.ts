@@ -92,6 +92,16 @@ test("operations wait out a crash of the server, and leases, reservations and wa
   expect(onNotice.mock.calls.join()).not.toContain(PASSWORD);
 });
 
+test("closing does not report an absent server as back", async () => {
+  const onNotice = vi.fn();
+  const store = await (await newWorld()).open({ onNotice });
+  await store.agents.acquire(profile("al"));
+  await (await postgres()).stop();
+  await until(() => onNotice.mock.calls.length, "told of the absence");
+  await store.close();
+  expect(onNotice.mock.calls.flat()).toEqual([expect.stringContaining("is away")]);
+});
+
 test("closing ends the wait for a server that is down", async () => {
   const store = await (await newWorld()).open();
   await store.agents.acquire(profile("al"));

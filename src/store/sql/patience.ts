@@ -44,7 +44,8 @@ export class Patience {
     for (let pauseMs = 2; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       try {
         const result = await attempt();
-        if (this.told && pauseMs > 2) this.tell(false, "The database is back.");
+        // While closing, an attempt may end without having asked.
+        if (this.told && pauseMs > 2 && this.givesUpAt === Infinity) this.tell(false, "The database is back.");
         return result;
       } catch (error) {
         const cause = this.absence(error);

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { messageOf } from "../../base/errors.js";
-import { within } from "../../base/time.js";
+import { sleep, within } from "../../base/time.js";
 import type { Claim, Placements } from "../../store/postgres/placements.js";
 import type { DeploymentSummary } from "../../store/types.js";
 import { isDue } from "./course.js";
@@ -12,7 +12,9 @@ const POLL_MS = 500;
 /** Makes good a job that was withdrawn just as its agent was deployed again. */
 const OFFER_AGAIN_MS = 5000;
 const CLAIMS_AT_ONCE = 8;
-const SAME_ERROR_MS = 60_000;
+/** Lets other workers get their share. */
+const BETWEEN_CLAIMS_MS = 50;
+const ERROR_GAP_MS = 60_000;
 
 export interface WorkerOptions extends PostingOptions {
   placements: Placements;
@@ -31,7 +33,7 @@ export class Worker {
   private offered = { what: "", at: 0 };
   /** It grows while there is more to claim. Beginning at one lets idle workers share a small team. */
   private appetite = 1;
-  private readonly errorsToldAt = new Map<string, number>();
+  private errorToldAt = -Infinity;
 
   constructor(private readonly options: WorkerOptions) {
     this.suitability = new Suitability(options.labels);
@@ -55,7 +57,8 @@ export class Worker {
 
     while (!signal.aborted) {
       const busy = await this.takeOn(signal).catch(onError);
-      if (!busy) await within(POLL_MS, signal, (stop) => once(this.bell, "ring", { signal: stop })).catch(() => {});
+      if (busy) await sleep(BETWEEN_CLAIMS_MS);
+      else await within(POLL_MS, signal, (stop) => once(this.bell, "ring", { signal: stop })).catch(() => {});
     }
     handOver();
     await Promise.all([...this.postings.values()].map(({ ended }) => ended));
@@ -121,9 +124,8 @@ export class Worker {
   }
 
   private tellError(error: unknown): void {
-    const text = messageOf(error);
-    if (performance.now() - (this.errorsToldAt.get(text) ?? -Infinity) < SAME_ERROR_MS) return;
-    this.errorsToldAt.set(text, performance.now());
-    this.options.onNews(text);
+    if (performance.now() - this.errorToldAt < ERROR_GAP_MS) return;
+    this.errorToldAt = performance.now();
+    this.options.onNews(messageOf(error));
   }
 }
