@@ -6,7 +6,7 @@ const TERMINAL =
   /^(TERM|TERMCAP|TERM_\w+|COLORTERM|COLORFGBG|COLUMNS|LINES|TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|GPG_TTY|SSH_(TTY|CLIENT|CONNECTION)|LC_TERMINAL\w*|(FORCE_COLOR|CLICOLOR_FORCE)|(ZELLIJ|KITTY|WEZTERM|ITERM|VTE|KONSOLE|ALACRITTY|GHOSTTY|GNOME_TERMINAL|VSCODE|WT)(_\w+)?)$/;
 /** They belong to the shell that started naisys. */
 const SHELL_SESSION =
-  /^(_|HOME|PWD|OLDPWD|SHLVL|PS[0-4]|R?PROMPT|PROMPT_COMMAND|HIST(FILE|SIZE|FILESIZE|CONTROL|IGNORE|TIMEFORMAT)|BASH_ENV|BASH_FUNC_.*|BASHOPTS|SHELLOPTS|ENV|IFS|CDPATH|TMOUT|IGNOREEOF|INPUTRC|ZDOTDIR|MAIL|(STARSHIP|ATUIN|DIRENV)_\w+)$/;
+  /^(_|HOME|XDG_\w+_HOME|PWD|OLDPWD|SHLVL|PS[0-4]|R?PROMPT|PROMPT_COMMAND|HIST(FILE|SIZE|FILESIZE|CONTROL|IGNORE|TIMEFORMAT)|BASH_ENV|BASH_FUNC_.*|BASHOPTS|SHELLOPTS|ENV|IFS|CDPATH|POSIXLY_CORRECT|TMOUT|IGNOREEOF|INPUTRC|ZDOTDIR|MAIL|(STARSHIP|ATUIN|DIRENV)_\w+)$/;
 /** Under `npm start`, these would point an agent's own npm at naisys's package. */
 const NPM_SCRIPT = /^(npm_.*|INIT_CWD)$/;
 /** The runner's own business. */
@@ -24,7 +24,7 @@ export function inheritableOf(
     .filter(([name]) => !(real.npm_lifecycle_event && NPM_SCRIPT.test(name)))
     .filter(([name, value]) => name === "PATH" || (!looksSecret(name, value) && masker.mask(value) === value))
     .flatMap(([name, value]): [string, string][] => {
-      if (!/^XDG_\w+_(HOME|DIRS?)$/.test(name)) return [[name, value]];
+      if (!/^XDG_\w+_DIRS?$/.test(name)) return [[name, value]];
       // HOME is the agent's, and these would lead its programs back into the user's.
       const others = value.split(":").filter((folder) => folder && !isUsers(folder));
       return others.length ? [[name, others.join(":")]] : [];

@@ -1,8 +1,8 @@
 import { NaisysError } from "../base/errors.js";
 import { shellQuote } from "../base/text.js";
 import type { BashEvent } from "./events.js";
-import { hasJobOn } from "./jobs.js";
-import { markTime, type ProcessInfo, processInfo } from "./processes.js";
+import { Printers } from "./jobs.js";
+import { markTime, type ProcessInfo, processesByPs, processInfo } from "./processes.js";
 import { type Role, roleOf } from "./routing.js";
 import { Session } from "./session.js";
 import { StateTracker } from "./state.js";
@@ -59,6 +59,7 @@ export class Bash {
   private evalMayBeQuiet = false;
   /** Unknown after any command that could have started a job. */
   private jobsOnMainOnly?: boolean = false;
+  private readonly printers = new Printers();
 
   constructor(
     private readonly options: ShellOptions,
@@ -102,9 +103,8 @@ export class Bash {
 
   /** A job that a script started prints to the main terminal, so a command that can takes the second one. */
   private stepsAside(role: Role): boolean {
-    const { terminal, jobTerminal } = this.session;
     if (role !== "probe") this.jobsOnMainOnly = undefined;
-    else this.jobsOnMainOnly ??= hasJobOn(terminal.path, this) && !hasJobOn(jobTerminal.path, this);
+    else this.jobsOnMainOnly ??= this.printers.onMainOnly(this);
     return this.jobsOnMainOnly ?? false;
   }
 
@@ -163,8 +163,8 @@ export class Bash {
     if (event.id === 0 && this.ready) this.tracker.update(event.snapshot, bin);
     if (event.id !== this.lastId || (this.ready && !this.command)) return;
     if (this.phase === "new") {
-      const { leader } = this.session;
-      this.pid = (processInfo(leader) ?? this.session.processes()[0])?.foregroundGroup ?? leader;
+      const { leader, terminal } = this.session;
+      this.pid = (processInfo(leader) ?? processesByPs(terminal.path, leader)[0])?.foregroundGroup ?? leader;
       this.evalMayBeQuiet = event.status === 0;
       this.tracker.begin(event.snapshot);
       return this.restore();

@@ -2,18 +2,15 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ShellOptions } from "./types.js";
 
-/** These describe the user's terminal, shell or home, none of which is the agent's. */
-const NOT_INHERITED =
-  /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|TERM_PROGRAM\w*|COLUMNS|LINES|PS[0-4]|PROMPT_COMMAND|SHELLOPTS|BASHOPTS|POSIXLY_CORRECT|TMOUT|SHLVL|OLDPWD|GPG_TTY|SSH_TTY|GIT_SEQUENCE_EDITOR|XDG_(CONFIG|DATA|CACHE|STATE)_HOME)$/;
 const PAGERS = ["PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER", "GH_PAGER", "AWS_PAGER", "PSQL_PAGER", "BAT_PAGER"];
-const EDITORS = ["EDITOR", "VISUAL", "GIT_EDITOR"];
+const EDITORS = ["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"];
 
 /** The variables of any program that runs as the agent, in its shell or beside it. */
 export function agentVariables(variables: ShellOptions["variables"], home: string): Record<string, string> {
   return {
     LANG: "C.UTF-8",
     PATH: "/usr/local/bin:/usr/bin:/bin",
-    ...Object.fromEntries(Object.entries(variables).filter(([name]) => !NOT_INHERITED.test(name))),
+    ...variables,
     ...Object.fromEntries(PAGERS.map((name) => [name, "cat"])),
     ...Object.fromEntries(EDITORS.map((name) => [name, "true"])),
     HOME: home,

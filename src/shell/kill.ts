@@ -14,8 +14,8 @@ const CHECK_MS = 20;
 const BEGIN_MS = 2000;
 
 /** What the command started: not bash, the processes above it, earlier jobs or their children. */
-function startedBy(command: Command, bash: Bash): ProcessInfo[] {
-  const all = bash.session.processes(true);
+async function startedBy(command: Command, bash: Bash): Promise<ProcessInfo[]> {
+  const all = await bash.session.processes(true);
   const shell = all.find(({ pid }) => pid === bash.pid);
   const others = withoutShell(all, bash);
   // A job that `fg` brought back is the command now.
@@ -37,22 +37,23 @@ export async function killCommand(command: Command, bash: Bash): Promise<void> {
   for (let waited = 0; waited < BEGIN_MS && running() && !command.began; waited += CHECK_MS) await delay(CHECK_MS);
   // Remembered, as a child in a session of its own cannot be traced once its parent has died.
   const known = new Map<number, number>();
-  const targets = (): number[] => {
-    if (bash.ready)
-      for (const { pid, started } of startedBy(command, bash)) if (bash.pid === shell) known.set(pid, started);
-    for (const [pid, started] of known) if (!stillRuns(pid, started, bash)) known.delete(pid);
+  const targets = async (): Promise<number[]> => {
+    const found = await startedBy(command, bash);
+    if (!HAS_PROC) known.clear();
+    if (bash.ready && bash.pid === shell) for (const { pid, started } of found) known.set(pid, started);
+    if (HAS_PROC) for (const [pid, started] of known) if (processInfo(pid)?.started !== started) known.delete(pid);
     return [...known.keys()];
   };
 
   for (const [signal, graceMs] of STEPS) {
-    const pids = targets();
+    const pids = await targets();
     // Bash first, so that its trap abandons the rest of the command. SIGINT is for one that has lost the trap.
     if (running()) signalAll([shell], "SIGURG");
     if (running() && signal !== "SIGINT") signalAll([shell], "SIGINT");
     signalAll(pids, signal, "SIGCONT");
     for (const end = performance.now() + graceMs; performance.now() < end; ) {
       await delay(CHECK_MS);
-      const left = targets();
+      const left = await targets();
       if (!running() && left.length === 0) return;
       if (signal === "SIGKILL") signalAll(left, signal);
       if (left.length === 0) bash.askAgain();
@@ -60,9 +61,6 @@ export async function killCommand(command: Command, bash: Bash): Promise<void> {
       if (running()) signalAll([shell], "SIGURG");
     }
   }
-  if (running()) signalAll([shell, ...targets()], "SIGKILL");
-}
-
-function stillRuns(pid: number, started: number, bash: Bash): boolean {
-  return HAS_PROC ? processInfo(pid)?.started === started : bash.session.processes().some((info) => info.pid === pid);
+  const left = await targets();
+  if (running()) signalAll([shell, ...left], "SIGKILL");
 }

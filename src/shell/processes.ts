@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
 
 export interface ProcessInfo {
@@ -64,12 +65,23 @@ export function threadsOf(pid: number): string[] {
   }
 }
 
-export function allProcesses(): ProcessInfo[] {
-  return readdirSync("/proc").flatMap((name) => (/^\d/.test(name) && processInfo(Number(name))) || []);
+export function allProcesses(wanted: (pid: number) => boolean = () => true): ProcessInfo[] {
+  const pids = readdirSync("/proc").map(Number);
+  return pids.flatMap((pid) => (pid > 0 && wanted(pid) && processInfo(pid)) || []);
+}
+
+let comingScan: Promise<ProcessInfo[]> | undefined;
+
+/** One scan serves all who ask before it begins, or stopping a large team would be quadratic. */
+function sharedScan(): Promise<ProcessInfo[]> {
+  return (comingScan ??= nextTurn().then(() => {
+    comingScan = undefined;
+    return allProcesses();
+  }));
 }
 
 /** Where there is no /proc. Its terminal stands in for a process's session, and its id for when it started. */
-function processesByPs(terminalPath: string, session: number): ProcessInfo[] {
+export function processesByPs(terminalPath: string, session: number): ProcessInfo[] {
   const columns = ["pid", "ppid", "pgid", "tpgid"].flatMap((column) => ["-o", `${column}=`]);
   const lines = ps(["-t", terminalPath.replace("/dev/", ""), ...columns]).split("\n");
   return lines.filter(Boolean).map((line) => {
@@ -94,9 +106,13 @@ export function withDescendants(roots: ProcessInfo[], all: ProcessInfo[]): Proce
 }
 
 /** The members of a session, and with `descendants` also their children that have left it. */
-export function sessionProcesses(session: number, terminalPath: string, descendants = false): ProcessInfo[] {
+export async function sessionProcesses(
+  session: number,
+  terminalPath: string,
+  descendants = false,
+): Promise<ProcessInfo[]> {
   if (!HAS_PROC) return processesByPs(terminalPath, session);
-  const all = allProcesses();
+  const all = await sharedScan();
   const members = all.filter((info) => info.session === session);
   return descendants ? withDescendants(members, all) : members;
 }
@@ -123,10 +139,13 @@ export function commandLine(pid: number): string {
   return readProc(`${pid}/cmdline`)?.toString().replaceAll("\0", " ").trim() ?? "";
 }
 
+/** The id that the kernel gave out last. They wrap around. */
+export const newestPid = (): number => Number(readProc("loadavg", 128)?.toString().split(" ")[4] ?? 0);
+
 /** Tells the processes that start from now on from those that exist. */
 export function markTime(): (info: ProcessInfo) => boolean {
   const ticks = Math.round(Number.parseFloat(readProc("uptime", 64)?.toString() ?? "0") * 100);
-  const lastPid = Number(readProc("loadavg", 128)?.toString().split(" ")[4] ?? 0);
+  const lastPid = newestPid();
   // Start times are coarse and ids wrap around, so each settles what the other cannot.
   return ({ started, pid }) => (Math.abs(started - ticks) > 1 ? started > ticks : pid > lastPid);
 }

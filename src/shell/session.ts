@@ -99,7 +99,7 @@ export class Session {
     return file.isFIFO() && file.ino === this.commandsInode;
   }
 
-  processes(descendants = false): ProcessInfo[] {
+  processes(descendants = false): Promise<ProcessInfo[]> {
     return sessionProcesses(this.leader, this.terminal.path, descendants);
   }
 
@@ -127,18 +127,18 @@ export class Session {
     this.builtins.close();
     // The leader's group has only our own helpers. Its watcher stays till the end, in case the runner does not.
     // Nothing can outlive a sandbox, so what left the session is asked to end too.
-    const others = (): number[] =>
-      this.processes(this.options.sandbox !== undefined).flatMap(({ pid, group }) =>
+    const others = async (): Promise<number[]> =>
+      (await this.processes(this.options.sandbox !== undefined)).flatMap(({ pid, group }) =>
         group === this.leader ? [] : pid,
       );
-    let left = others();
+    let left = await others();
     signalAll(left, "SIGHUP", "SIGTERM", "SIGCONT");
     this.channels?.commands.destroy();
     for (let waited = 0; left.length > 0 && waited < 2 * GRACE_MS; ) {
       const pause = Math.min(waited + 1, 50);
       await delay(pause);
       waited += pause;
-      left = others();
+      left = await others();
       if (waited >= GRACE_MS) signalAll(left, "SIGKILL");
     }
     signalAll([-this.leader], "SIGKILL");

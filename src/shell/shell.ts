@@ -91,7 +91,7 @@ class BashShell implements Shell {
   async jobs(): Promise<string[]> {
     await this.until(() => this.bash.ready);
     const { masker } = this.options;
-    return listJobs(this.bash).map(({ pid, command }) => `${oneLine(masker.mask(command), 200)} (pid ${pid})`);
+    return (await listJobs(this.bash)).map(({ pid, command }) => `${oneLine(masker.mask(command), 200)} (pid ${pid})`);
   }
 
   close(): Promise<void> {

@@ -46,13 +46,13 @@ export class Subagents {
     return this.inTurn(async () => {
       const { store, environment, masker, settings } = this.lead;
       const before = this.children;
-      const username = await this.claimName(title);
+      const username = await this.claimName(masker.mask(title));
       const home = homeFolder(username, environment);
       const hadHome = existsSync(home);
       const id = (before.at(-1)?.id ?? 0) + 1;
       const child: Child = { id, username, state: "running", startSeq: 0, flushedSeq: 0 };
       const profile = profileOf(
-        { ...settings, username, title: oneLine(title, 80) },
+        { ...settings, username, title: oneLine(masker.mask(title), 80) },
         { lead: settings.username, task },
       );
       try {

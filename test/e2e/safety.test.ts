@@ -35,6 +35,22 @@ test("secrets reach neither the model, the console nor the disk, by any road", a
   }
 });
 
+test("a secret in a subagent's title does not become its name", async () => {
+  const config = { subagentMax: 1, shellEnv: { GIVEN_TOKEN: FILE_KEY.toUpperCase() } };
+  const scene = new Scene();
+  const run = await scene.run(['subagent create "$GIVEN_TOKEN" task; subagent stop 1'], { config });
+  const { stdout } = await scene.naisys(["status"]);
+  expect(stdout).toContain("smith-secret");
+  expectNowhere(scene, run, FILE_KEY);
+});
+
+test("shellEnv hands over even what is not inherited", async () => {
+  const { seen } = await new Scene().run(["echo $XDG_CACHE_HOME"], {
+    config: { shellEnv: { XDG_CACHE_HOME: "/cache" } },
+  });
+  expect(seen[0]).toMatch(/^\/cache\n/);
+});
+
 test("a command that would write the mask over a secret is held back once", async () => {
   const write = "echo 'TOKEN=[secret]' >> f; wc -l < f";
   const { seen } = await new Scene().run([write, write]);
