@@ -1,7 +1,7 @@
 import { EXIT_CODES, NaisysError } from "../base/errors.js";
 import { formatDollars, type Nanodollars, toDollars } from "../base/money.js";
 import type { Masker } from "../base/secrets.js";
-import { sleep } from "../base/time.js";
+import { localTime, sleep } from "../base/time.js";
 import type { ImageModel, ImageRequest, Model, ModelReply, ModelRequest, Usage } from "../model/types.js";
 import { ModelError } from "../model/types.js";
 import type { Ledger, SpendLimit } from "../store/types.js";
@@ -154,7 +154,7 @@ export class Gate {
       if (!sleepsForWindow || answer.freesAt === undefined) {
         throw new SpendLimitError(`${shortage} Raise spendLimitDollars to go on.`);
       }
-      onNotice?.(`${shortage} Sleeping until ${new Date(answer.freesAt).toLocaleString()}.`);
+      onNotice?.(`${shortage} Sleeping until ${localTime(answer.freesAt)}.`);
       await sleep(answer.freesAt - Date.now() + 1, signal);
     }
   }

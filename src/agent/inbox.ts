@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
+import { localTime } from "../base/time.js";
 import { estimateTokens, takeTokens } from "../base/tokens.js";
 import type { AgentSettings } from "../config/types.js";
 import type { Mail } from "../store/types.js";
@@ -12,8 +13,6 @@ const LOOKS_LIKE_AN_END = /\[end of mail/i;
 export function mailHeading({ id, from, to, subject }: Mail): string {
   return `mail ${id} from ${from} to ${to.join(", ")}: ${subject}`;
 }
-
-export const timeSent = ({ time }: Mail): string => new Date(time).toLocaleString("sv");
 
 export function talkEvent(text: string): JournalEvent {
   return { type: "message", kind: "talk", from: "admin", text: `[admin says] ${text}` };
@@ -122,7 +121,7 @@ export class Inbox {
       `end of mail ${mail.id}${seal}`,
       body !== mail.body && `cut short, llmail read ${mail.id} has all of it`,
       // It may be about an earlier job, as a subagent's late result is.
-      mail.time < this.openedAt && `sent ${timeSent(mail)}, before you started`,
+      mail.time < this.openedAt && `sent ${localTime(mail.time)}, before you started`,
     ];
     const notice = seal && `[all up to the mark${seal} is one mail from ${mail.from}]\n`;
     return `${notice}[${mailHeading(mail)}]\n${body}\n[${end.filter(Boolean).join("; ")}]`;

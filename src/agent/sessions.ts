@@ -1,5 +1,6 @@
 import { NaisysError, UsageError } from "../base/errors.js";
 import { oneLine } from "../base/text.js";
+import { localTime } from "../base/time.js";
 import { takeTokens, takeWorstTokens, worstTokens } from "../base/tokens.js";
 import type { Shell } from "../shell/types.js";
 import type { Builtin } from "./builtin.js";
@@ -88,7 +89,7 @@ export class Sessions {
           .map((job) => oneLine(job, 120))
           .join("\n")}`,
       context.program && `[still running: ${oneLine(context.program, 200)}; send wait, kill, or input]`,
-      `[${new Date().toLocaleDateString("sv")}; you are in ${shell.state.cwd}]`,
+      `[${localTime(Date.now()).slice(0, 10)}; you are in ${shell.state.cwd}]`,
     ]
       .filter(Boolean)
       .join("\n\n");

@@ -29,3 +29,9 @@ export function follow(signal: AbortSignal | undefined, controller: AbortControl
   signal?.addEventListener("abort", () => controller.abort(signal.reason), { signal: controller.signal });
   return controller.signal;
 }
+
+/** `2027-01-04 15:30:00` in the local zone. `toLocaleString` would spend 15 ms and some megabytes on loading locales. */
+export function localTime(time: number): string {
+  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace("T", " ");
+}

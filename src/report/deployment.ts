@@ -1,4 +1,5 @@
 import { stateOf } from "../agent/state.js";
+import { localTime } from "../base/time.js";
 import type { AgentRecord, DeploymentSummary } from "../store/types.js";
 
 export interface Standing {
@@ -21,7 +22,7 @@ export function standingOf(agent: AgentRecord, deployment?: DeploymentSummary): 
     return {
       state: "waiting to retry",
       wanted,
-      note: `${trouble} Next try: ${new Date(retryAt).toLocaleString("sv")}.`,
+      note: `${trouble} Next try: ${localTime(retryAt)}.`,
     };
   }
   const { hosts } = deployment;

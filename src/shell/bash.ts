@@ -190,7 +190,7 @@ export class Bash {
 
   /** Runs while the model thinks. */
   private tidy(): void {
-    this.session.send(quietly("\\__naisys_reset"));
+    this.session.sendSoon(quietly("\\__naisys_reset"));
     const bin = shellQuote(this.session.builtins.bin);
     if (this.tracker.lostBuiltins) this.session.send(quietly(`\\builtin export PATH="\${PATH:+$PATH:}"${bin}`));
   }

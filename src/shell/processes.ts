@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { uptime } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
 
 export interface ProcessInfo {
   pid: number;
@@ -144,7 +145,7 @@ export const newestPid = (): number => Number(readProc("loadavg", 128)?.toString
 
 /** Tells the processes that start from now on from those that exist. */
 export function markTime(): (info: ProcessInfo) => boolean {
-  const ticks = Math.round(Number.parseFloat(readProc("uptime", 64)?.toString() ?? "0") * 100);
+  const ticks = Math.round(uptime() * 100);
   const lastPid = newestPid();
   // Start times are coarse and ids wrap around, so each settles what the other cannot.
   return ({ started, pid }) => (Math.abs(started - ticks) > 1 ? started > ticks : pid > lastPid);

@@ -95,6 +95,14 @@ export class Session {
     else this.unsent += text;
   }
 
+  /** For lines that can wait until the result is on its way: waking bash may cost the runner its processor. */
+  sendSoon(...lines: string[]): void {
+    const commands = this.channels?.commands;
+    commands?.cork();
+    this.send(...lines);
+    setImmediate(() => commands?.uncork());
+  }
+
   carriesCommands(file: Stats): boolean {
     return file.isFIFO() && file.ino === this.commandsInode;
   }

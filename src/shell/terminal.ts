@@ -10,8 +10,8 @@ import { SYSTEM_PATH } from "./system.js";
 
 export const COLUMNS = 120;
 export const ROWS = 40;
-/** For stty. Without `onlcr`, bulk output crosses the terminal several times faster. */
-export const MODES = `sane -onlcr -ixon iutf8 rows ${ROWS} cols ${COLUMNS}`;
+/** For stty. With no processing by the kernel, bulk output crosses the terminal several times faster. */
+export const MODES = `sane -onlcr -opost -ixon iutf8 rows ${ROWS} cols ${COLUMNS}`;
 
 /** More than the kernel holds for one terminal, so a drain ends even under endless output. */
 const MOST_BUFFERED_BYTES = 128 * 1024;

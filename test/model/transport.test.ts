@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
 import { createServer, globalAgent } from "node:https";
 import { createServer as createSocketServer, Socket } from "node:net";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { resolveModel } from "../../src/model/resolve.js";
@@ -17,10 +19,39 @@ async function listening(server) {
   return `127.0.0.1:${server.address().port}`;
 }
 
-test("no connection is used twice", async () => {
-  const { model, requests } = await wired("local", [CHAT_OK]);
-  for (let turn = 0; turn < 3; turn++) await model.complete(request());
-  expect(new Set(requests.map(({ socket }) => socket)).size).toBe(3);
+/** Makes five calls, and gives what became of each, with the number of the connection that carried it. */
+async function callsTo(answer) {
+  const sockets = [];
+  const outcomes = [];
+  const server = createHttpServer((incoming, response) => {
+    if (incoming.method === "GET") return void response.writeHead(404, { connection: "close" }).end();
+    const reused = sockets.includes(incoming.socket);
+    sockets.push(incoming.socket);
+    incoming.resume().on("end", () => answer(response, reused));
+  });
+  const model = await resolveModel("local", { variables: variablesFor(`http://${await listening(server)}`) });
+  onTestFinished(() => server.closeAllConnections());
+  for (let call = 0; call < 5; call++) {
+    const reply = await model.complete(request()).catch((error) => error);
+    const outcome = reply.details?.mayBeBilled ? "unknown" : reply.message.text;
+    outcomes.push(`${outcome} ${[...new Set(sockets)].indexOf(sockets.at(-1))}`);
+    await setImmediate();
+  }
+  return outcomes.join(", ");
+}
+const OK = `data: {"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n`;
+
+test.each([
+  ["keeps them", (response) => response.end(OK), "ok 0, ok 0, ok 0, ok 0, ok 0"],
+  ["is llama-server", (response) => response.setHeader("server", "llama.cpp").end(OK), "ok 0, ok 1, ok 2, ok 3, ok 4"],
+  ["never ends a reply", (response) => response.write(OK), "ok 0, ok 1, ok 2, ok 3, ok 4"],
+  [
+    "drops one that is reused",
+    (response, reused) => (reused ? response.destroy() : response.end(OK)),
+    "ok 0, unknown 0, ok 1, ok 2, ok 3",
+  ],
+])("connections to a server that %s", async (_, answer, expected) => {
+  expect(await callsTo(answer)).toBe(expected);
 });
 
 test("a request that was cut off while it was being sent is free", async () => {
@@ -79,14 +110,15 @@ needing("openssl")("HTTPS works with a trusted certificate, and sends nothing wi
   const server = createServer({ key, cert }, (incoming, response) =>
     incoming.resume().on("end", () => (incoming.method === "GET" ? response.end("{}") : replies.shift()(response))),
   );
-  const model = await resolveModel("local", { variables: variablesFor(`https://${await listening(server)}`) });
-  const untrusted = await failureOf(model.complete(request()));
+  const settings = { variables: variablesFor(`https://${await listening(server)}`) };
+  const untrusted = await failureOf((await resolveModel("local", settings)).complete(request()));
   expect(untrusted).toMatchObject({ kind: "rejected", details: { mayBeBilled: false } });
   expect(untrusted.message).toMatch(/NODE_EXTRA_CA_CERTS/);
   globalAgent.options.ca = cert;
   onTestFinished(() => {
     delete globalAgent.options.ca;
   });
+  const model = await resolveModel("local", settings);
   expect((await model.complete(request())).message.text).toBe("ok");
   expect((await failureOf(model.complete(request()))).details.mayBeBilled).toBe(true);
 });

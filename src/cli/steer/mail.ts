@@ -1,5 +1,6 @@
 import type { AgentStore } from "../../agent/events.js";
-import { mailHeading, timeSent } from "../../agent/inbox.js";
+import { mailHeading } from "../../agent/inbox.js";
+import { localTime } from "../../base/time.js";
 import { UsageError } from "../../base/errors.js";
 import { ADMIN, BODY_MEGABYTES_MAX, type Letter, post, replyTo } from "../../commands/llmail/directory.js";
 import type { Mail } from "../../store/types.js";
@@ -8,7 +9,7 @@ import { withStore } from "../with-store.js";
 
 const MAILS_SHOWN = 20;
 
-const heading = (mail: Mail): string => `${timeSent(mail)}  ${mailHeading(mail)}`;
+const heading = (mail: Mail): string => `${localTime(mail.time)}  ${mailHeading(mail)}`;
 const inFull = (mail: Mail): string => `${heading(mail)}\n${mail.body.trimEnd()}\n`;
 
 async function find(store: AgentStore, id: number): Promise<Mail> {

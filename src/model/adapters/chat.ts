@@ -1,5 +1,6 @@
 // Any OpenAI-compatible server. The SDK's client is left out: it reads OpenAI's credentials from the environment,
 // and it loads undici, which costs more start-up time and memory than all the rest of a call.
+import type { IncomingMessage } from "node:http";
 import { _iterSSEMessages as serverEvents } from "openai/core/streaming";
 import type {
   ChatCompletionChunk,
@@ -7,6 +8,7 @@ import type {
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
 import { StreamFailure } from "../failures.js";
+import { release } from "../http/pool.js";
 import { HttpFailure, post } from "../http/send.js";
 import { type RawReply, toolCall, usageOf } from "../reply.js";
 import type { Message, ModelRequest, ToolCall } from "../types.js";
@@ -39,10 +41,15 @@ export function connect({ endpoint, id }: Connection): Complete {
   /** Fields that this server has refused by name. */
   const refused = new Set<string>();
   return async function complete(request): Promise<RawReply> {
+    let response: IncomingMessage | undefined;
     try {
-      const body = await post(endpoint, "/chat/completions", bodyOf(id, request, refused), request.signal);
-      return await readReply({ body } as unknown as Response, request);
+      response = await post(endpoint, "/chat/completions", bodyOf(id, request, refused), request.signal);
+      const body = response.iterator({ destroyOnReturn: false });
+      const reply = await readReply({ body } as unknown as Response, request);
+      release(response);
+      return reply;
     } catch (error) {
+      response?.destroy();
       const complaint = error instanceof HttpFailure && [400, 422].includes(error.status) ? error.body : "";
       const field = /stream_options|max_tokens(?=.*(not supported|instead))/.exec(complaint)?.[0];
       if (!field || refused.has(field)) throw error;

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { type Endpoint, urlAt } from "../endpoint.js";
+import { poolOf } from "./pool.js";
 
 /** Node's own 250 ms for each of a host's addresses is too short for a distant server. */
 const CONNECT_LIMITS = { timeout: 30_000, autoSelectFamilyAttemptTimeout: 2000 };
@@ -76,36 +77,34 @@ async function readText(response: IncomingMessage, bytesMax: number): Promise<st
   return text;
 }
 
-/**
- * Each request has a connection of its own. A server may close an idle one just as it is reused, as llama-server
- * often does, and that cannot be told from a call that was received, and so may be billed.
- */
 function exchange(endpoint: Endpoint, { url, body, headers, signal }: HttpRequest): Promise<IncomingMessage> {
   const secure = url.protocol === "https:";
-  // `import` would read every export of node:http, and on newer Node one of them loads undici.
-  const { request } = secure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     let sent = false;
     let response: IncomingMessage | undefined;
-    const outgoing = request(url, {
+    const outgoing = poolOf(endpoint).request(url, {
       method: body === undefined ? "GET" : "POST",
       headers: {
         "user-agent": "naisys",
         ...(body !== undefined && { "content-type": "application/json" }),
         ...headers,
         ...endpoint.headers,
-        connection: "close",
       },
       ...CONNECT_LIMITS,
-      signal,
     });
+    const giveUp = (error: Error): void => void (response ?? outgoing).destroy(error);
+    // Node's own `signal` option can raise an uncaught error on a connection that is going back to its pool.
+    const abort = (): void => giveUp(Object.assign(new Error("cancelled"), { code: "ABORT_ERR" }));
+    signal?.addEventListener("abort", abort);
+    outgoing.on("close", () => signal?.removeEventListener("abort", abort));
     outgoing.on("socket", (socket) => {
       const onConnect = (): unknown => socket.setTimeout(STALL_LIMIT_MS[endpoint.isPrivate ? "private" : "hosted"]);
       if (socket.connecting) socket.once(secure ? "secureConnect" : "connect", onConnect);
       else onConnect();
     });
     outgoing.on("finish", () => (sent = !outgoing.socket?.errored));
-    outgoing.on("timeout", () => (response ?? outgoing).destroy(new Error("the server stayed silent")));
+    outgoing.on("timeout", () => giveUp(new Error("the server stayed silent")));
     outgoing.on("error", (error: NodeJS.ErrnoException) =>
       reject(sent ? error : new ConnectFailure(error.code ?? error.message)),
     );

@@ -36,8 +36,8 @@ const CONTEXT = { before: 2, after: 8 };
 /** How much of each end of a very long line is kept. */
 const LINE_END_BYTES = { all: 131_072, sifted: 1024 };
 
-/** A run of lines is worth a regular expression of its own after this many, if they are short. */
-const RUN = { lines: 256, lineBytes: 256 };
+/** A run of lines is worth a regular expression of its own after this many, if they are short. Small strings are quicker. */
+const RUN = { lines: 256, lineBytes: 256, windowLines: 2048 };
 /** The characters of a line one by one, but whole numbers that `scan` does not tell apart as one. */
 const RUN_PARTS = /(?<![a-z\d\x80-\xff])(\d\d|\d{4,})(?![a-z\d\x80-\xff])|[^]/gi;
 
@@ -124,12 +124,17 @@ export class Sieve {
     const last = this.lines.at(-1);
     const repeated = last && last.number + last.repeats > this.lineCount ? last : undefined;
     if (repeated?.repeats === 1 || this.contextLeft > 0 || lineBytes > Math.min(RUN.lineBytes, bytes.length)) return 0;
-    const text = bytes.toString("latin1");
-    const line = text.slice(0, lineBytes).replace(RUN_PARTS, (part, number) => {
+    const line = bytes.toString("latin1", 0, lineBytes).replace(RUN_PARTS, (part, number) => {
       if (number && !repeated) return String.raw`\d`.repeat(part.length);
       return /\w/.test(part) ? part : `\\${part}`;
     });
-    const skipped = (new RegExp(`^(?:${line})+`).exec(text)?.[0].length ?? lineBytes) - lineBytes;
+    const run = new RegExp(`^(?:${line})+`);
+    const windowBytes = RUN.windowLines * lineBytes;
+    let skipped = 0;
+    for (let matched = windowBytes; matched === windowBytes; skipped += matched) {
+      const from = lineBytes + skipped;
+      matched = run.exec(bytes.toString("latin1", from, from + windowBytes))?.[0].length ?? 0;
+    }
     const count = skipped / lineBytes;
     this.patience = count > this.patience ? RUN.lines : 2 * this.patience;
     this.lineCount += count;
