@@ -1,6 +1,6 @@
 // Runs the same scripted work through naisys, pi and Codex CLI, and prints what each runner itself costs.
 // Usage: npm run bench [-- --rounds N]. It exits 1 if a target is missed.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -22,6 +22,15 @@ const TARGETS = {
   startMs: [0.7, ["pi", "codex"]],
   floodMs: [1.5, ["pi"]],
 };
+
+const FLOOD = "seq 1 $((3*1000000))";
+
+/** The kernel's share of a flood: `script` reads the terminal in C and throws it all away. */
+function bareTerminalMs() {
+  const startedAt = performance.now();
+  spawnSync("script", ["-qc", `stty -opost; ${FLOOD}`, "/dev/null"], { stdio: "ignore" });
+  return performance.now() - startedAt;
+}
 
 async function drive(contender, commands) {
   const home = mkdtempSync(join(tmpdir(), "compare-"));
@@ -79,7 +88,7 @@ const WORKLOADS = {
     return { billedTokens: billedTokens(turns), factsMissed: missed.length };
   },
   async flood(contender) {
-    const { turns, gaps } = await drive(contender, ["true", "seq 1 $((3*1000000))"]);
+    const { turns, gaps } = await drive(contender, ["true", FLOOD]);
     if (!turns[2].latest.includes("3000000")) throw new Error("the end of the output was lost");
     return { floodMs: gaps[1] };
   },
@@ -90,7 +99,9 @@ isolateWithPeers(PACKAGES);
 
 // The contenders take turns, so that the machine's noise falls on all alike.
 const samples = Object.fromEntries(Object.keys(CONTENDERS).map((name) => [name, []]));
+const floors = [];
 for (let round = 0; round < Number(rounds); round++) {
+  floors.push(bareTerminalMs());
   for (const [name, contender] of Object.entries(CONTENDERS)) {
     const figures = {};
     for (const workload of Object.values(WORKLOADS)) Object.assign(figures, await workload(contender));
@@ -113,4 +124,5 @@ console.log(
     .join(", ")}`,
 );
 console.table(table);
+console.log(`The flood takes ${rounded(median(floors))} ms through a terminal with no runner behind it.`);
 process.exitCode = Object.values(table).every(({ met }) => met) ? 0 : 1;

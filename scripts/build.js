@@ -23,8 +23,7 @@ const { metafile } = await build({
   format: "esm",
   platform: "node",
   target: "node20.19",
-  minifySyntax: true,
-  minifyWhitespace: true,
+  minify: true,
   external: ["node-pty", "pg-native", ...Object.keys(manifest.optionalDependencies)],
   // The same parser as ES modules, which load quicker, and which print no debugging when LOG_TOKENS is set.
   alias: { yaml: "./node_modules/yaml/browser/index.js" },
