@@ -29,13 +29,17 @@ const { metafile } = await build({
   alias: { yaml: "./node_modules/yaml/browser/index.js" },
   loader: Object.fromEntries(TEXT_EXTENSIONS.map((extension) => [extension, "text"])),
   define: { NAISYS_VERSION: JSON.stringify(manifest.version) },
-  // Bundled CommonJS packages call `require` for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
   logLevel: "warning",
   metafile: true,
 });
+
+// Bundled CommonJS packages call `require` for Node's own modules. A banner on every chunk would slow each start.
+const REQUIRE =
+  'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);';
+for (const file of Object.keys(metafile.outputs)) {
+  const code = readFileSync(file, "utf8");
+  if (/(?<![.\w])require\b/.test(code)) writeFileSync(file, `${REQUIRE}\n${code}`);
+}
 
 const dashboard = await build({
   entryPoints: ["app.ts", "style.css"].map((file) => `src/report/dashboard/browser/${file}`),

@@ -63,10 +63,10 @@ export class Bash {
 
   constructor(
     private readonly options: ShellOptions,
+    initial: ShellState,
     private readonly listener: BashListener,
   ) {
     this.session = this.openSession();
-    const initial = options.restore ?? { cwd: options.cwd, setup: "" };
     this.tracker = new StateTracker(initial, options.masker);
     this.start();
   }

@@ -16,6 +16,8 @@ const LONGEST_BARE_WAIT_SECONDS = 300;
 const WAIT = /^wait(?:\s+(\d*\.?\d+)\s*s?)?$/;
 /** Programs wait for what follows an Escape before they take it for a key of its own: vim for 100 ms. */
 const AFTER_ESCAPE_MS = 130;
+/** Unless it is needed sooner, bash starts while the model thinks, and not on the way to the first request. */
+const START_AFTER_MS = 100;
 
 /** The command that has not been reported as ended. */
 interface Current {
@@ -30,16 +32,24 @@ interface Current {
 class BashShell implements Shell {
   private readonly alarm = new Alarm();
   private readonly display: Display;
-  private readonly bash: Bash;
+  private readonly initial: ShellState;
+  private readonly starter: NodeJS.Timeout;
+  private started?: Bash;
   private current?: Current;
   private closing?: Promise<void>;
 
   constructor(private readonly options: ShellOptions) {
     this.display = new Display(options, (bytes) => this.running && this.bash.session.terminal.type(bytes));
-    this.bash = new Bash(options, {
+    this.initial = options.restore ?? { cwd: options.cwd, setup: "" };
+    // If it fails, the first command tries again and reports why.
+    this.starter = setTimeout(() => void this.until(() => this.bash.ready).catch(() => {}), START_AFTER_MS);
+  }
+
+  private get bash(): Bash {
+    return (this.started ??= new Bash(this.options, this.initial, {
       output: (chunk, from) => (from === "command" ? this.display.write(chunk) : this.display.writeBackground(chunk)),
       change: () => this.alarm.ring(),
-    });
+    }));
   }
 
   get busy(): boolean {
@@ -47,7 +57,7 @@ class BashShell implements Shell {
   }
 
   get state(): ShellState {
-    return this.bash.state;
+    return this.started?.state ?? this.initial;
   }
 
   private get running(): boolean {
@@ -90,12 +100,14 @@ class BashShell implements Shell {
 
   async jobs(): Promise<string[]> {
     await this.until(() => this.bash.ready);
+    if (this.closing) return [];
     const { masker } = this.options;
     return (await listJobs(this.bash)).map(({ pid, command }) => `${oneLine(masker.mask(command), 200)} (pid ${pid})`);
   }
 
   close(): Promise<void> {
-    return (this.closing ??= this.bash.session.close().then(() => {
+    clearTimeout(this.starter);
+    return (this.closing ??= Promise.resolve(this.started?.session.close()).then(() => {
       if (this.current) this.current.command.status ??= HUNG_UP;
       this.alarm.ring();
       this.display.close();
@@ -104,7 +116,7 @@ class BashShell implements Shell {
   }
 
   private async until(condition: () => boolean): Promise<void> {
-    while (!condition() && !this.closing) {
+    while (!this.closing && !condition()) {
       if (this.bash.failure) throw this.bash.failure;
       await this.alarm.sleep();
     }
@@ -182,7 +194,7 @@ class BashShell implements Shell {
   }
 }
 
-/** Resolves as soon as bash is on its way; the first `run` waits for it. */
+/** Resolves before bash has started; the first `run` waits for it. */
 export async function startShell(options: ShellOptions): Promise<Shell> {
   removeFolder(options.spillFolder);
   return new BashShell(options);
