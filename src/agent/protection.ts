@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from "../base/errors.js";
+import { parseObject } from "../base/json.js";
 import { fill, oneLine, withoutReasoning } from "../base/text.js";
 import { worstTokens } from "../base/tokens.js";
 import type { AgentSettings } from "../config/types.js";
@@ -75,13 +76,9 @@ function guard(chosen: Model, { gate, writable, settings, inPlaceOf }: Protectio
 
 /** Anything but a clear yes is a no: the whole answer must be the JSON verdict, fenced or not. */
 export function readVerdict(answer: string): Verdict {
-  try {
-    const json = withoutReasoning(answer).replace(/^```(?:json)?([^]*)```$/i, "$1");
-    const { allow, reason } = JSON.parse(json) as { allow?: unknown; reason?: unknown };
-    if (allow === true) return { allowed: true };
-    if (typeof reason === "string") return { allowed: false, reason: oneLine(reason, 400) };
-  } catch {
-    // Not JSON, so not a yes.
-  }
+  const json = withoutReasoning(answer).replace(/^```(?:json)?([^]*)```$/i, "$1");
+  const { allow, reason } = parseObject(json) ?? {};
+  if (allow === true) return { allowed: true };
+  if (typeof reason === "string") return { allowed: false, reason: oneLine(reason, 400) };
   return { allowed: false, reason: "the guard gave no clear verdict" };
 }

@@ -1,6 +1,6 @@
+import { parseJson } from "../base/json.js";
 import { estimateTokens, takeTokens } from "../base/tokens.js";
 import type { Message } from "../model/types.js";
-import { parseJson } from "../plan/json.js";
 import type { TerminalFiles } from "./terminal/files.js";
 
 const EXCHANGES_KEPT = 8;

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../base/errors.js";
+import { isObject } from "../base/json.js";
 import { readConfigFile, statOf } from "./files.js";
-import { isMapping } from "./places.js";
 import { type Remark, shownPath, wordRemarks } from "./remarks.js";
 import type { AgentInput } from "./schema.js";
 import { type Context, resolveSettings } from "./settings.js";
@@ -104,7 +104,7 @@ function define(
     warn: (path, text) => warnings.push({ path, text }),
   };
 
-  if (isMapping(source.data)) {
+  if (isObject(source.data)) {
     const settings = resolveSettings(source.data, context);
     if (settings && !problems.length) inspect?.(settings, context);
     if (settings && !problems.length) return { ...origin, settings, warnings: worded(warnings) };

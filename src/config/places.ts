@@ -6,10 +6,6 @@ export type Report = (path: Path, text: string) => void;
 
 export const dotted = (path: Path): string => path.map(String).join(".");
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(data: unknown, path: Path): unknown {
   return path.reduce<unknown>(
     (value, step) =>

@@ -1,5 +1,6 @@
+import { isObject } from "../base/json.js";
 import { likelyMeant, sameName } from "../base/spelling.js";
-import { dotted, isMapping, type Report, valueAt } from "./places.js";
+import { dotted, type Report, valueAt } from "./places.js";
 import { AGENT_KEYS } from "./schema.js";
 
 /** Left blank, these are more likely a slip of indentation than a wish for no protection. */
@@ -14,7 +15,7 @@ export function findStrayKeys(
   report: Report,
   warn: Report,
 ): void {
-  const sandbox = Object.entries(isMapping(values.sandbox) ? values.sandbox : {});
+  const sandbox = Object.entries(isObject(values.sandbox) ? values.sandbox : {});
   const blanks = [
     ...PROTECTIONS.filter((key) => values[key] === null).map((key) => [key]),
     ...sandbox.filter(([key, value]) => value === null && sameName(key, ["network"])).map(([key]) => ["sandbox", key]),

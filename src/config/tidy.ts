@@ -1,6 +1,7 @@
 import type * as z from "zod/mini";
+import { isObject } from "../base/json.js";
 import { sameName } from "../base/spelling.js";
-import { dotted, isMapping, type Path, type Report } from "./places.js";
+import { dotted, type Path, type Report } from "./places.js";
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
@@ -54,9 +55,9 @@ export function tidy(schema: z.core.$ZodType, value: unknown, path: Path, report
       return Array.isArray(items) ? items.map((item, i) => tidy(def.element, item, [...path, i], report)) : value;
     }
     case "record":
-      return isMapping(value) ? each(value, () => def.valueType) : value;
+      return isObject(value) ? each(value, () => def.valueType) : value;
     case "object": {
-      if (!isMapping(value)) return value;
+      if (!isObject(value)) return value;
       const mapping = withProperKeys(value, Object.keys(def.shape), path, report);
       return each(mapping, (key) => (Object.hasOwn(def.shape, key) ? def.shape[key] : undefined));
     }

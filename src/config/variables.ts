@@ -1,5 +1,6 @@
+import { isObject } from "../base/json.js";
 import { likelyMeant, sameName } from "../base/spelling.js";
-import { dotted, isMapping, type Path, type Report, valueAt } from "./places.js";
+import { dotted, type Path, type Report, valueAt } from "./places.js";
 
 const VARIABLE = /\$\{(agent|env)\.([\p{L}\p{N}_.-]+)\}/gu;
 const MOST_CHARACTERS = 8_000_000;
@@ -47,7 +48,7 @@ export class Expander {
       if (!this.hasRoom(CHARACTERS_PER_VALUE + path.length + length, path)) return undefined;
       if (typeof value === "string") return this.expand(value, path);
       if (Array.isArray(value)) return value.map((item, i) => walk(item, [...path, i]));
-      if (!isMapping(value)) return value;
+      if (!isObject(value)) return value;
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
     };
     const literals = Object.entries(this.scope.literals).filter(([, text]) => text !== undefined);

@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { messageOf } from "../base/errors.js";
+import { parseObject } from "../base/json.js";
 import { MASK } from "../base/secrets.js";
 import { oneLine, printable } from "../base/text.js";
 import type { Endpoint } from "./endpoint.js";
 import { ConnectFailure, HttpFailure } from "./http/send.js";
-import { parseObject } from "./reply.js";
 import { type FailureKind, ModelError } from "./types.js";
 
 /** An error that the server reported inside a successful response. The SDKs' own errors have this shape too. */

@@ -1,3 +1,4 @@
+import { isObject, parseJson } from "../base/json.js";
 import type { ModelReply, ToolCall, Usage } from "./types.js";
 
 /** A reply as an adapter read it. */
@@ -11,24 +12,12 @@ export interface RawReply {
   usage?: Usage;
 }
 
-export function parseObject(json: string): Record<string, unknown> | undefined {
-  try {
-    return asObject(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
-
-function asObject(value: unknown): Record<string, unknown> | undefined {
-  return typeof value === "object" && value && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
-}
-
 export const newCallId = (): string => `call_${Math.random().toString(36).slice(2)}`;
 
 /** `input` is JSON text or an object, as the API gives it. */
 export function toolCall(id: string | undefined, name: string | undefined, input: unknown): ToolCall {
-  const parsed = typeof input === "string" ? parseObject(input) : asObject(input);
-  return { id: id || newCallId(), name: name || "unnamed", ...(parsed && { input: parsed }) };
+  const parsed = typeof input === "string" ? parseJson(input) : input;
+  return { id: id || newCallId(), name: name || "unnamed", ...(isObject(parsed) && { input: parsed }) };
 }
 
 /** Undefined unless the server counted both sides. Some send zeros in place of counting, and no prompt is empty. */

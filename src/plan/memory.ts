@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { UsageError } from "../base/errors.js";
+import { isObject } from "../base/json.js";
 import { isOpen } from "./graph.js";
-import { isObject } from "./json.js";
 import { type Memory, STEP_STATES, type StepRecord, type Turn } from "./types.js";
 
 const VERSION = 1;

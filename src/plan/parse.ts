@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
+import { isObject, parseJson } from "../base/json.js";
 import { InvalidPlanError } from "./errors.js";
-import { isObject, objectsIn, parseJson } from "./json.js";
+import { objectsIn } from "./objects-in-text.js";
 import type { Action, Plan, Step } from "./types.js";
 
 const ID = z.pipe(z.union([z.string(), z.number()]), z.transform(String));

@@ -1,9 +1,9 @@
 // One step, from its turn to its result.
 import { inspect } from "node:util";
 import { messageOf } from "../base/errors.js";
+import { isObject } from "../base/json.js";
 import { HaltError, InvalidPlanError } from "./errors.js";
 import { isOpen } from "./graph.js";
-import { isObject } from "./json.js";
 import { referencesIn } from "./references.js";
 import type { Session } from "./session.js";
 import { findTool, type StructuredTool, unknownTool } from "./tool.js";

@@ -1,6 +1,6 @@
 import { UsageError } from "../base/errors.js";
+import { parseJson } from "../base/json.js";
 import { InvalidPlanError } from "./errors.js";
-import { parseJson } from "./json.js";
 import { mapStrings, referencesIn, replaceReferences, type Results } from "./references.js";
 import { canDescribe, describeIssues, jsonSchemaOf, type OutputOf, pathOf, type ToolSchema } from "./schema.js";
 import type { Step } from "./types.js";

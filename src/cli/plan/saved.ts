@@ -4,9 +4,9 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../base/errors.js";
+import { isObject, parseJson } from "../../base/json.js";
 import type { Masker } from "../../base/secrets.js";
 import type { Environment } from "../../config/types.js";
-import { isObject, parseJson } from "../../plan/json.js";
 import { readMemory } from "../../plan/memory.js";
 import type { Memory, StepRecord } from "../../plan/types.js";
 import type { ShellState } from "../../shell/types.js";

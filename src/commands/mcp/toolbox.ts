@@ -1,6 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { AgentServices } from "../../agent/builtin.js";
 import { messageOf } from "../../base/errors.js";
+import { isObject } from "../../base/json.js";
 import { likelyMeant } from "../../base/spelling.js";
 import { printable } from "../../base/text.js";
 import type { BuiltinCall } from "../../shell/types.js";
@@ -99,6 +100,6 @@ function parseInput(json: string): Record<string, unknown> {
   } catch (error) {
     throw new Error(`${remedy}: ${messageOf(error)}`);
   }
-  if (typeof input !== "object" || input === null || Array.isArray(input)) throw new Error(`${remedy}.`);
-  return input as Record<string, unknown>;
+  if (!isObject(input)) throw new Error(`${remedy}.`);
+  return input;
 }

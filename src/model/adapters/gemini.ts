@@ -9,9 +9,10 @@ import {
   type Part,
   type ThinkingLevel,
 } from "@google/genai/web";
+import { parseObject } from "../../base/json.js";
 import { StreamFailure } from "../failures.js";
 import { baseUrlOf, overHttp, PLACEHOLDER_KEY } from "../http/sdk-fetch.js";
-import { parseObject, type RawReply, toolCall, usageOf } from "../reply.js";
+import { type RawReply, toolCall, usageOf } from "../reply.js";
 import type { AssistantMessage, Message, ModelRequest } from "../types.js";
 import type { Complete, Connection } from "./adapter.js";
 

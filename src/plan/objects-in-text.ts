@@ -1,15 +1,4 @@
-/** Undefined where the text is no JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+import { parseObject } from "../base/json.js";
 
 /** The outermost JSON objects in a text, whatever prose or fences stand around them. */
 export function objectsIn(text: string): Record<string, unknown>[] {
@@ -17,8 +6,8 @@ export function objectsIn(text: string): Record<string, unknown>[] {
   const opening = /\{\s*"/g;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const end = endOfObject(text, match.index);
-    const value = parseJson(text.slice(match.index, end));
-    if (isObject(value)) objects.push(value);
+    const value = parseObject(text.slice(match.index, end));
+    if (value) objects.push(value);
     opening.lastIndex = end;
   }
   return objects;
