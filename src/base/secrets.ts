@@ -1,4 +1,5 @@
 import { shellQuote } from "./text.js";
+import type { Variables } from "./variables.js";
 
 const SECRET_NAME =
   /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(TOKEN|KEY)S?\d*($|_)|_PWD?$|(^|_)(PASS|PAT|AUTH|AUTHORIZATION|BEARER|JWT|CREDS|DSN|COOKIE|WEBHOOK)\d*($|_)|CONNECTION_?STRING|(DATABASE|DB)_UR[LI]/i;
@@ -19,7 +20,7 @@ export function looksSecret(name: string, value = ""): boolean {
 }
 
 /** The values to mask among these variables. */
-export function secretsIn(variables: Readonly<Record<string, string | undefined>>): string[] {
+export function secretsIn(variables: Variables): string[] {
   return Object.entries(variables)
     .flatMap(([name, value = ""]) => {
       // Such as SSH_AUTH_SOCK and GOOGLE_APPLICATION_CREDENTIALS: where a secret is kept is no secret.

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../base/errors.js";
 
-type Variables = Record<string, string>;
+type Values = Record<string, string>;
 
 /** Each variable that names a server, and the variables whose values are sent to that server. */
 const KEYS_BY_ENDPOINT: Record<string, string[]> = {
@@ -21,9 +21,9 @@ const REDIRECTS =
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\/.*|)$/i;
 
 interface Sources {
-  real: Variables;
-  project: Variables;
-  user: Variables;
+  real: Values;
+  project: Values;
+  user: Values;
 }
 
 interface Files {
@@ -34,7 +34,7 @@ interface Files {
 }
 
 interface Merged {
-  variables: Variables;
+  variables: Values;
   /** The names whose values only the current folder's `.env` vouches for. */
   fromProject: Set<string>;
   notices: string[];

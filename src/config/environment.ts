@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { parse } from "dotenv";
 import { Masker, secretsIn } from "../base/secrets.js";
+import type { Variables } from "../base/variables.js";
 import { mergeSources } from "./endpoint-rule.js";
 import { isWithin, readConfigFile, resolvePath, statOf } from "./files.js";
 import { inheritableOf } from "./inheritable.js";
@@ -13,7 +14,7 @@ const OUR_NAMES = /^(NAISYS|WEBSITE|SEARCH|LOCAL_LLM|OLLAMA|OPENAI|ANTHROPIC|GOO
 
 export interface EnvironmentOptions {
   /** The real variables. */
-  variables: Readonly<Record<string, string | undefined>>;
+  variables: Variables;
   cwd: string;
   /** Leaves the current folder's `.env` unread. */
   ignoreProjectFile?: boolean;
@@ -81,6 +82,6 @@ function readVariables(file: string): Record<string, string> {
   return { ...Object.fromEntries(ours.map(([name, value]) => [name.toUpperCase(), value])), ...written };
 }
 
-function withoutBlanks(variables: EnvironmentOptions["variables"]): Record<string, string> {
+function withoutBlanks(variables: Variables): Record<string, string> {
   return Object.fromEntries(Object.entries(variables).filter((entry): entry is [string, string] => !!entry[1]?.trim()));
 }

@@ -1,9 +1,8 @@
 import { UsageError } from "../base/errors.js";
+import type { Variables } from "../base/variables.js";
 import { isPrivate, ollamaUrl } from "./address.js";
-import type { ModelSettings } from "./types.js";
 
 export type Provider = "openai" | "anthropic" | "google" | "ollama" | "local";
-type Variables = ModelSettings["variables"];
 
 interface ProviderFacts {
   urlVariable: string;

@@ -1,5 +1,6 @@
 import { NaisysError, UsageError } from "../base/errors.js";
 import type { Nanodollars } from "../base/money.js";
+import type { Variables } from "../base/variables.js";
 
 export interface ToolSpec {
   name: string;
@@ -135,7 +136,7 @@ export class NoPriceError extends UsageError {}
 
 export interface ModelSettings {
   /** Keys and endpoints, by the names in `.env.example`. */
-  variables: Readonly<Record<string, string | undefined>>;
+  variables: Variables;
   /** `modelPrices`, by the name as written or as resolved. */
   prices?: Readonly<Record<string, Price>>;
   /** Input and output together: the context that a server such as Ollama is asked to allocate. */

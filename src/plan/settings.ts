@@ -1,5 +1,6 @@
 import type { Gate } from "../agent/gate.js";
 import { UsageError } from "../base/errors.js";
+import type { Variables } from "../base/variables.js";
 import type { Model, Price, ReasoningEffort } from "../model/types.js";
 import { AskUser, Conversation } from "./default-tools.js";
 import { Executor } from "./executor.js";
@@ -24,7 +25,7 @@ export interface Settings {
   modelPrices?: Readonly<Record<string, Price>>;
   reasoningEffort?: ReasoningEffort;
   /** Keys and endpoints. */
-  variables: Readonly<Record<string, string | undefined>>;
+  variables: Variables;
   /** For one plan, over all its runs. */
   spendLimitDollars: number;
   /** Takes the place of `spendLimitDollars`, for a caller with a ledger of its own. */

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, UsageError } from "../base/errors.js";
+import type { Variables } from "../base/variables.js";
 import { LANDLOCK_SCRIPT } from "./landlock.js";
 import { mountArguments, planMounts } from "./mounts.js";
 import { SYSTEM_PATH } from "./system.js";
@@ -23,8 +24,6 @@ const UNSET = [
 
 /** node-pty leaves every shell's terminal open in each child of the runner. A shell's own descriptors end at 6. */
 const CLOSE_TERMINALS = 'for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd < 7)) || exec {fd}>&-; done; exec "$@"';
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 function explain(error: unknown): string {
   if (process.platform !== "linux")

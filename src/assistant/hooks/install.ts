@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../base/errors.js";
-import type { Variables } from "../variables.js";
+import type { Variables } from "../../base/variables.js";
 import { hookScript, quoteFor, type ShellName } from "./script.js";
 
 const MARK = "# added by naisys shell-init";

@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import type { Variables } from "../variables.js";
+import type { Variables } from "../../base/variables.js";
 import { type Elf, readElf } from "./elf.js";
 import { outputOf } from "./programs.js";
 

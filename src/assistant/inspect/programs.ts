@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { constants } from "node:fs";
 import { stat } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
-import type { Variables } from "../variables.js";
+import type { Variables } from "../../base/variables.js";
 import { permits } from "./files.js";
 
 const TIMEOUT_MS = 3000;

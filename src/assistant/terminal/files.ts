@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { extname } from "node:path";
+import type { Variables } from "../../base/variables.js";
 import { processInfo } from "../../shell/processes.js";
-import type { Variables } from "../variables.js";
 import open from "./open.sh";
 import { sharesTerminal } from "./process.js";
 

@@ -5,8 +5,8 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { spawn } from "node-pty";
+import type { Variables } from "../../base/variables.js";
 import { hookScript, quoteFor, type ShellName } from "../hooks/script.js";
-import type { Variables } from "../variables.js";
 import { Replay } from "./replay.js";
 
 /** How to start the shell so that it reads the user's own start-up files, and then the hooks. */

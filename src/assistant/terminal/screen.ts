@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import type { Variables } from "../variables.js";
+import type { Variables } from "../../base/variables.js";
 import { sharesTerminal } from "./process.js";
 
 export const SCROLLBACK_LINES = 2000;

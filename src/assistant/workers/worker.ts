@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import type * as z from "zod/mini";
-import type { Variables } from "../variables.js";
+import type { Variables } from "../../base/variables.js";
 
 export interface WorkerContext {
   cwd: string;
