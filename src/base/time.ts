@@ -30,6 +30,22 @@ export function follow(signal: AbortSignal | undefined, controller: AbortControl
   return controller.signal;
 }
 
+/** Runs work one piece at a time, in the order given. A failure is only its own caller's. */
+export class Queue {
+  private last: Promise<unknown> = Promise.resolve();
+
+  add<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const result = this.last.then(work);
+    this.last = result.catch(() => {});
+    return result;
+  }
+
+  /** Resolves when all that was added so far has ended. */
+  async drained(): Promise<void> {
+    await this.last;
+  }
+}
+
 /** `2027-01-04 15:30:00` in the local zone. `toLocaleString` would spend 15 ms and some megabytes on loading locales. */
 export function localTime(time: number): string {
   const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60_000);

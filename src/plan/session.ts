@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { Gate } from "../agent/gate.js";
 import { toDollars, toNanodollars } from "../base/money.js";
 import { Masker, secretsIn } from "../base/secrets.js";
+import { Queue } from "../base/time.js";
 import { type Model, ModelError, type ModelReply } from "../model/types.js";
 import { MemoryLedger } from "../store/memory-ledger.js";
 import { describeRejection, describeRun } from "./describe.js";
@@ -22,7 +23,8 @@ export class Session implements RunContext {
   private resultTokenMax: number;
   private readonly ledger: MemoryLedger;
   private readonly gate: Gate;
-  private listeners: Promise<unknown> = Promise.resolve();
+  /** Listeners never overlap, even when steps do, so an older checkpoint cannot overwrite a newer one. */
+  private readonly listeners = new Queue();
 
   constructor(
     readonly settings: Settings,
@@ -125,7 +127,7 @@ export class Session implements RunContext {
       ...this.settings.callbacks,
       ...(this.options.callbacks ?? []),
     ]);
-    return this.inTurn(async () => {
+    return this.listeners.add(async () => {
       for (const callback of callbacks) await callback(event);
     });
   }
@@ -137,13 +139,6 @@ export class Session implements RunContext {
 
   async checkpoint(): Promise<void> {
     const { onCheckpoint = this.settings.onCheckpoint } = this.options;
-    if (onCheckpoint) await this.inTurn(async () => onCheckpoint(this.snapshot()));
-  }
-
-  /** Listeners never overlap, even when steps do, so an older checkpoint cannot overwrite a newer one. */
-  private async inTurn(work: () => Promise<unknown>): Promise<void> {
-    const turn = this.listeners.then(work);
-    this.listeners = turn.catch(() => {});
-    await turn;
+    if (onCheckpoint) await this.listeners.add(() => onCheckpoint(this.snapshot()));
   }
 }

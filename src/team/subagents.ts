@@ -6,6 +6,7 @@ import { profileOf } from "../agent/parts.js";
 import { homeFolder, workingFolder } from "../agent/workplace.js";
 import { NaisysError } from "../base/errors.js";
 import { fill, oneLine } from "../base/text.js";
+import { Queue } from "../base/time.js";
 import { sameName } from "../commands/llmail/directory.js";
 import type { AgentSettings } from "../config/types.js";
 import type { AgentProfile } from "../store/types.js";
@@ -29,7 +30,7 @@ export type StartChild = (settings: AgentSettings, task?: string) => Promise<Age
 /** One agent's own subagents. The list is part of its job, so they resume when it does. */
 export class Subagents {
   private readonly runs = new Map<number, { stop: AbortController; ended: Promise<void> }>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
   private closed = false;
 
   constructor(
@@ -120,7 +121,7 @@ export class Subagents {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.queue;
+    await this.queue.drained();
     for (const { stop } of this.runs.values()) stop.abort();
     await Promise.all([...this.runs.values()].map(({ ended }) => ended));
   }
@@ -136,11 +137,10 @@ export class Subagents {
 
   /** Commands in the background may call at once, and ids must not repeat. */
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() =>
-      this.closed ? Promise.reject(new NaisysError("the agent is ending.")) : work(),
-    );
-    this.queue = result.catch(() => {});
-    return result;
+    return this.queue.add(() => {
+      if (this.closed) throw new NaisysError("the agent is ending.");
+      return work();
+    });
   }
 
   private claim(username: string): void {

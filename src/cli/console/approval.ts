@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Protection } from "../../agent/protection.js";
+import { Queue } from "../../base/time.js";
 import { type Palette, paletteFor } from "../../report/palette.js";
 import { LineReader, type Reply } from "./line-reader.js";
 
@@ -30,7 +31,7 @@ export function approver(reader: LineReader, paint: Palette, print: (text: strin
 /** The terminal of an unattended run, which holds the keyboard only while it asks. */
 export class AskingTerminal {
   private reader?: LineReader;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
 
   /** Prints whole lines on standard error, above the question if there is one. */
   readonly print = (text: string): void => {
@@ -38,8 +39,8 @@ export class AskingTerminal {
     else process.stderr.write(`${text}\n`);
   };
 
-  readonly approve: Protection = (request, signal) => {
-    const verdict = this.queue.then(async () => {
+  readonly approve: Protection = (request, signal) =>
+    this.queue.add(async () => {
       const reader = (this.reader = new LineReader(process.stdin, process.stderr));
       reader.onInterrupt = () => process.kill(process.pid, "SIGINT");
       try {
@@ -51,7 +52,4 @@ export class AskingTerminal {
         this.reader = undefined;
       }
     });
-    this.queue = verdict.catch(() => {});
-    return verdict;
-  };
 }

@@ -1,6 +1,6 @@
 import { createInterface, type Interface } from "node:readline";
 import { PassThrough, Writable } from "node:stream";
-import { follow } from "../../base/time.js";
+import { follow, Queue } from "../../base/time.js";
 import { asPasted, isText, Keys } from "./keys.js";
 
 const [PASTE_ON, PASTE_OFF] = ["\x1b[?2004h", "\x1b[?2004l"];
@@ -40,7 +40,7 @@ export class LineReader {
   private history: string[] = [];
   private readonly keys = new Keys();
   private open?: Open;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
   private urgentQuestions = 0;
 
   constructor(
@@ -71,9 +71,7 @@ export class LineReader {
     const urgency = question.standing ? 0 : 1;
     this.urgentQuestions += urgency;
     this.feed();
-    const turn = this.queue.then(() => this.askNow(question));
-    this.queue = turn;
-    const reply = await turn;
+    const reply = await this.queue.add(() => this.askNow(question));
     this.urgentQuestions -= urgency;
     return reply ?? this.ask(question);
   }

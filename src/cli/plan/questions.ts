@@ -1,10 +1,11 @@
+import { Queue } from "../../base/time.js";
 import { LineReader } from "../console/line-reader.js";
 import type { Checklist } from "./checklist.js";
 
 /** Asks at the terminal, one question at a time. */
 export class Questions {
   private reader?: LineReader;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
 
   constructor(
     private readonly checklist: Checklist,
@@ -30,9 +31,7 @@ export class Questions {
       this.signal.throwIfAborted();
       return "line" in reply ? reply.line : undefined;
     };
-    const reply = this.last.then(() => this.checklist.aside(read));
-    this.last = reply.catch(() => {});
-    return reply;
+    return this.queue.add(() => this.checklist.aside(read));
   }
 
   async confirm(question: string, about = ""): Promise<boolean> {

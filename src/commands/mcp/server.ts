@@ -13,7 +13,7 @@ import {
 import type { AgentServices } from "../../agent/builtin.js";
 import { workingFolder } from "../../agent/workplace.js";
 import { oneLine } from "../../base/text.js";
-import { sleep } from "../../base/time.js";
+import { within } from "../../base/time.js";
 import type { McpServer } from "../../config/types.js";
 import { launchAsAgent } from "../agent-script.js";
 import { reasonOf, requireNetwork } from "../network.js";
@@ -112,9 +112,7 @@ export class Server {
     const { transport } = this;
     this.client = this.transport = undefined;
     if (transport instanceof StreamableHTTPClientTransport) {
-      const done = new AbortController();
-      await Promise.race([transport.terminateSession(), sleep(FAREWELL_MS, done.signal)]).catch(() => {});
-      done.abort();
+      await within(FAREWELL_MS, undefined, () => transport.terminateSession()).catch(() => {});
     }
     await transport?.close();
   }
