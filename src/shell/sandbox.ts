@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, UsageError } from "../base/errors.js";
+import { findProgram } from "../base/programs.js";
 import type { Variables } from "../base/variables.js";
 import { LANDLOCK_SCRIPT } from "./landlock.js";
 import { mountArguments, planMounts } from "./mounts.js";
@@ -37,17 +37,13 @@ function explain(error: unknown): string {
   return `The sandbox could not start (${said}).\nIt needs user namespaces: where AppArmor restricts them, as on Ubuntu, install apparmor-profiles and enable its bwrap-userns-restrict profile; in a container, allow them. Or remove \`sandbox\` from the agent file.`;
 }
 
-function findProgram(name: string, searchPath: string): string | undefined {
-  const folders = `${SYSTEM_PATH}:${searchPath}`.split(":").filter((folder) => folder.startsWith("/"));
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
-}
-
 /** Throws a UsageError where bubblewrap is absent or not allowed to work. */
 export async function createSandbox(policy: SandboxPolicy, variables: Variables): Promise<Sandbox> {
   const searchPath = variables.PATH ?? "";
-  const bubblewrap = findProgram("bwrap", searchPath) ?? "bwrap";
-  const perl = findProgram("perl", "");
-  const closer = [findProgram("bash", searchPath) ?? "bash", "--norc", "-pc", CLOSE_TERMINALS, "sandbox"];
+  const systemFirst = `${SYSTEM_PATH}:${searchPath}`;
+  const bubblewrap = findProgram("bwrap", systemFirst) ?? "bwrap";
+  const perl = findProgram("perl", SYSTEM_PATH);
+  const closer = [findProgram("bash", systemFirst) ?? "bash", "--norc", "-pc", CLOSE_TERMINALS, "sandbox"];
   const guard = perl ? [...closer, perl, "-e", LANDLOCK_SCRIPT, "--"] : closer;
   for (const folder of policy.writable) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
   const planned = planMounts(policy, searchPath);

@@ -3,11 +3,11 @@ import { realpath } from "node:fs/promises";
 import { machine, type } from "node:os";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
+import { findProgram } from "../../base/programs.js";
 import { type Elf, readElf } from "../inspect/elf.js";
 import { absolutePath, describePath, permits, readPart } from "../inspect/files.js";
 import { binaryFormatOf, describeText } from "../inspect/format.js";
 import { missingLibraries } from "../inspect/libraries.js";
-import { findProgram } from "../inspect/programs.js";
 import { readMounts } from "../inspect/system.js";
 import { defineWorker, type WorkerContext } from "./worker.js";
 
@@ -39,14 +39,14 @@ async function describeScript(text: string, context: WorkerContext): Promise<str
 
   const [interpreter = "", ...words] = shebang.trim().split(/\s+/);
   if (!(await permits(absolutePath(interpreter, context), constants.X_OK))) {
-    const elsewhere = await findProgram(basename(interpreter), context.variables);
+    const elsewhere = findProgram(basename(interpreter), context.variables.PATH);
     lines.push(
       `Problem: the interpreter ${interpreter} does not exist or cannot be run.${elsewhere ? ` There is ${elsewhere}.` : ""}`,
     );
   }
   const name = basename(interpreter) === "env" ? words.find((word) => !/^-|=/.test(word)) : undefined;
   if (name && !name.includes("/")) {
-    const found = await findProgram(name, context.variables);
+    const found = findProgram(name, context.variables.PATH);
     lines.push(found ? `${name} is ${found}` : `Problem: ${name} is not on the PATH.`);
     if (words.length > 1 && !words[0]?.startsWith("-S"))
       lines.push("Problem: without -S, env gets all its arguments as one name.");
@@ -74,7 +74,7 @@ export default defineWorker({
   async gather(input, context) {
     const here = absolutePath(input.path, context);
     const isName = !input.path.includes("/");
-    const onPath = isName ? await findProgram(input.path, context.variables) : undefined;
+    const onPath = isName ? findProgram(input.path, context.variables.PATH) : undefined;
     if (isName && !onPath && !existsSync(here)) return [`${input.path} is neither on the PATH nor in this folder.`];
     const path = onPath && !existsSync(here) ? onPath : here;
     const { stats, lines } = await describePath(path);

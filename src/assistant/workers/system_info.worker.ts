@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { findProgram, outputOf } from "../inspect/programs.js";
+import { findProgram } from "../../base/programs.js";
+import { outputOf } from "../inspect/programs.js";
 import { describeSystem } from "../inspect/system.js";
 import { defineWorker } from "./worker.js";
 
@@ -10,15 +11,15 @@ export default defineWorker({
   description: "Operating system, kernel, package managers, PATH, and versions of common tools.",
   schema: z.object({}),
   async gather(_input, { variables }) {
-    const [system, managers, libc, versions] = await Promise.all([
+    const [system, libc, versions] = await Promise.all([
       describeSystem(),
-      Promise.all(PACKAGE_MANAGERS.map((name) => findProgram(name, variables))),
       outputOf("getconf", ["GNU_LIBC_VERSION"], variables),
       Promise.all(VERSIONED.map((name) => outputOf(name, ["--version"], variables))),
     ]);
+    const managers = PACKAGE_MANAGERS.filter((name) => findProgram(name, variables.PATH));
     return [
       [system, libc].filter(Boolean).join(", "),
-      `Package managers: ${PACKAGE_MANAGERS.filter((_, index) => managers[index]).join(", ") || "none known"}`,
+      `Package managers: ${managers.join(", ") || "none known"}`,
       `PATH: ${variables.PATH ?? "unset"}`,
       ...VERSIONED.map(
         (name, index) => `${name}: ${versions[index]?.split("\n", 1)[0] || "absent, or gave no version"}`,

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { isProgram } from "../../base/programs.js";
 import { MODEL_KEYS } from "../../config/schema.js";
 import type { Context } from "../../config/settings.js";
 import type { AgentSettings } from "../../config/types.js";
@@ -41,13 +42,5 @@ export function checkReadiness(settings: AgentSettings, { directory, environment
 }
 
 function isOnPath(program: string, path: string): boolean {
-  return path.split(delimiter).some((folder) => {
-    const file = resolve(folder, program);
-    try {
-      accessSync(file, constants.X_OK);
-      return statSync(file).isFile();
-    } catch {
-      return false;
-    }
-  });
+  return path.split(delimiter).some((folder) => isProgram(resolve(folder, program)));
 }
