@@ -33,7 +33,7 @@ export class Agent {
   constructor(readonly parts: AgentParts) {}
 
   /** Takes turns until the job ends or a limit is met. It throws only for wrong configuration. */
-  async run({ signal, maxTurns = Number.POSITIVE_INFINITY, timeoutSeconds }: RunLimits = {}): Promise<RunResult> {
+  async run({ signal, maxTurns = Infinity, timeoutSeconds }: RunLimits = {}): Promise<RunResult> {
     const timer = new AbortController();
     if (timeoutSeconds !== undefined)
       sleep(timeoutSeconds * 1000, timer.signal).then(

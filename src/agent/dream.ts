@@ -71,7 +71,7 @@ export async function dream(options: DreamOptions, tokenMax: number, signal: Abo
     const [opening = "", ...rest] = asTranscript(context.messages);
     const start = shorten(`${takeWorstTokens(context.system, room / 6)}\n\n${opening}`, room / 2);
     const text = `${start}\n${squeeze(rest, room - worstTokens(start))}\n\n${instruction}`;
-    const maxOutputTokens = Math.min(settings.replyTokenMax, (model.window ?? Number.POSITIVE_INFINITY) - limit);
+    const maxOutputTokens = Math.min(settings.replyTokenMax, (model.window ?? Infinity) - limit);
     return { system: SYSTEM, messages: [{ role: "user", text }], maxOutputTokens, signal };
   };
   const request = known ? mind.request(signal, [{ role: "user", text: instruction }]) : retold();

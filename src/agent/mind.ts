@@ -42,7 +42,7 @@ export class Mind {
   private hasAnswered = false;
   /** Why the primary model was left in this session. */
   private primaryFailure?: ModelError;
-  private provenLimit = Number.POSITIVE_INFINITY;
+  private provenLimit = Infinity;
   private readonly cacheKey = randomUUID();
 
   constructor(private readonly options: MindOptions) {
@@ -83,8 +83,7 @@ export class Mind {
     const { settings, transcript } = this.options;
     const { context } = transcript;
     const messages = [...context.messages, ...more];
-    const windowLeft =
-      (this.model.window ?? Number.POSITIVE_INFINITY) - this.tokenLimit + context.room(this.tokenLimit);
+    const windowLeft = (this.model.window ?? Infinity) - this.tokenLimit + context.room(this.tokenLimit);
     return {
       system: context.system,
       messages,

@@ -26,14 +26,19 @@ export class Transcript {
     }
   }
 
-  /** Shows `state` in `naisys status` while `work` lasts, unless something else has set it meanwhile. */
+  /** Shows `state` in `naisys status`. */
+  enter(state: string): Promise<void> {
+    return this.record([], { status: { state } });
+  }
+
+  /** Shows `state` while `work` lasts, unless something else has set it meanwhile. */
   async during<Result>(state: string, work: () => Promise<Result>): Promise<Result> {
     const before = this.state;
-    await this.record([], { status: { state } });
+    await this.enter(state);
     try {
       return await work();
     } finally {
-      if (this.state === state) await this.record([], { status: { state: before } });
+      if (this.state === state) await this.enter(before);
     }
   }
 

@@ -62,19 +62,13 @@ export async function openCaller(
   environment: Environment,
   onNotice: (text: string) => void,
 ): Promise<Caller> {
-  const { variables, dataFolder, masker } = environment;
+  const { variables, masker } = environment;
   const dollars = Number(variables.NAISYS_ASK_DAILY_DOLLARS ?? DAILY_DOLLARS);
   if (!Number.isFinite(dollars) || dollars < 0) {
     throw new UsageError("NAISYS_ASK_DAILY_DOLLARS must be a number of dollars, such as 2.50.");
   }
   const isFree = model.worstCost({ inputTokens: WINDOW_TOKENS, outputTokens: WINDOW_TOKENS, cached: false }) === 0;
-  const store = isFree
-    ? undefined
-    : await (await import("../store/open.js")).openStore({
-        dataFolder,
-        databaseUrl: variables.NAISYS_DATABASE_URL,
-        onNotice,
-      });
+  const store = isFree ? undefined : await (await import("../agent/store.js")).openAgentStore(environment, onNotice);
   const ledger = store?.spending.ledger(ACCOUNT) ?? new MemoryLedger();
   const gate = new Gate({
     ledger,

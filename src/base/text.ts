@@ -19,6 +19,12 @@ export function oneLine(text: string, width: number): string {
   return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
 }
 
+/** A Markdown fence that nothing in `code` can close. */
+export function fenceFor(code: string): string {
+  const longestRun = (code.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  return "`".repeat(longestRun + 1);
+}
+
 /** Fills `{name}` slots in one pass, so that a value is never read as a template. Other braces stay. */
 export function fill(template: string, values: Record<string, string | number>): string {
   return template.replace(/\{(\w+)\}/g, (slot, name: string) =>

@@ -1,3 +1,4 @@
+import { fenceFor } from "../base/text.js";
 import type { AssistantMessage, Message, ModelRequest } from "./types.js";
 
 /** APIs refuse an empty message, and leaving it out would break the turn-taking that chat templates insist on. */
@@ -39,7 +40,6 @@ function withoutCalls(message: Message): Message {
 
 /** A command as a model without tools writes it. */
 export function fenced(command: string): string {
-  const longest = (command.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(command);
   return `${fence}bash\n${command}\n${fence}`;
 }

@@ -8,9 +8,11 @@ import { htmlLogFolder } from "../agent/workplace.js";
 import { comment } from "../commands/comment.js";
 import { completetask } from "../commands/completetask.js";
 import { endsession } from "../commands/endsession.js";
+import { genimg } from "../commands/genimg.js";
 import { llmail } from "../commands/llmail/llmail.js";
+import { llmynx } from "../commands/llmynx/command.js";
+import { mcp } from "../commands/mcp/command.js";
 import { pause } from "../commands/pause.js";
-import { REACHING_COMMANDS } from "../commands/reach.js";
 import type { AgentDefinition, Environment } from "../config/types.js";
 import { HtmlLogs } from "../report/html/logs.js";
 import { MailWaits } from "./mail-waits.js";
@@ -63,7 +65,7 @@ export class Host {
       );
       return subagentCommand(agent, subagents, depth);
     };
-    const builtins = [comment, endsession, completetask, pause, mail, subagent, ...REACHING_COMMANDS];
+    const builtins = [comment, endsession, completetask, pause, mail, subagent, llmynx, genimg, mcp];
     const log = this.logs.writerFor(username);
     const onEvent = (event: AgentEvent): void => {
       log(event);
@@ -77,7 +79,7 @@ export class Host {
     waits.started(username);
     const agent = await startAgent({ ...options, definition, environment, store, approve, builtins, onEvent, onClose });
     // Its state is still how its last run ended. A store that cannot be written fails its next commit.
-    await agent.parts.transcript.record([], { status: { state: "thinking" } }).catch(() => {});
+    await agent.parts.transcript.enter("thinking").catch(() => {});
     return agent;
   }
 }

@@ -2,9 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Protection } from "../../agent/protection.js";
 import { Queue } from "../../base/time.js";
 import { type Palette, paletteFor } from "../../report/palette.js";
-import { LineReader, type Reply } from "./line-reader.js";
-
-export const isYes = (reply: Reply): boolean => "line" in reply && /^y(es)?$/i.test(reply.line.trim());
+import { isYes, LineReader } from "./line-reader.js";
 
 /** Asks the person about each command. Anything but a yes is a no, and other words go to the model as the reason. */
 export function approver(reader: LineReader, paint: Palette, print: (text: string) => void): Protection {

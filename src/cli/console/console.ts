@@ -12,9 +12,9 @@ import { Host, type StartOptions } from "../../team/host.js";
 import { overridesOf } from "../../team/run-target.js";
 import type { JobFlags } from "../run/define.js";
 import { catchTermination } from "../signals.js";
-import { approver, isYes } from "./approval.js";
+import { approver } from "./approval.js";
 import { type ConsoleParts, DebugPrompt, type Pause } from "./debug-prompt.js";
-import { LineReader } from "./line-reader.js";
+import { isYes, LineReader } from "./line-reader.js";
 import { ConsoleView } from "./view.js";
 
 /** Runs one agent with the debug prompt between its turns. */
@@ -59,7 +59,6 @@ export async function runConsole(
 async function alternate(parts: ConsoleParts): Promise<void> {
   const { agent, view, paint, cancellable } = parts;
   const { transcript } = agent.parts;
-  const enter = (state: string): Promise<void> => transcript.record([], { status: { state } });
   const prompt = new DebugPrompt(parts);
   let last: Ending | undefined;
   const step = (work: (signal: AbortSignal) => Promise<Ending | undefined>): Promise<Pause> =>
@@ -79,9 +78,9 @@ async function alternate(parts: ConsoleParts): Promise<void> {
 
   let pause = await step((signal) => agent.prepare(signal));
   for (;;) {
-    await enter(pause === "idle" ? "idle" : "at the debug prompt");
-    if ((await prompt.attend(pause)) === "exit") return enter(last?.status ?? "stopped");
-    await enter("thinking");
+    await transcript.enter(pause === "idle" ? "idle" : "at the debug prompt");
+    if ((await prompt.attend(pause)) === "exit") return transcript.enter(last?.status ?? "stopped");
+    await transcript.enter("thinking");
     if (last?.status === "spend-limit") await offerRaisedLimit(agent, parts);
     pause = await step(async (signal) => (await agent.turn(signal)) ?? agent.prepare(signal));
   }

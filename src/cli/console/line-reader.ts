@@ -22,6 +22,8 @@ export interface Question {
 
 export type Reply = { line: string } | { event: "interrupt" | "end" | "withdrawn" };
 
+export const isYes = (reply: Reply): boolean => "line" in reply && /^y(es)?$/i.test(reply.line.trim());
+
 interface Open {
   question: Question;
   editor: Interface;

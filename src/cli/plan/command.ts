@@ -1,12 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { toSpendLimit } from "../../agent/budget.js";
 import { Gate } from "../../agent/gate.js";
+import { openAgentStore } from "../../agent/store.js";
 import { openWorkplace } from "../../agent/workplace.js";
 import { EXIT_CODES, messageOf, NaisysError, UsageError } from "../../base/errors.js";
 import { formatDollars, type Nanodollars, toDollars } from "../../base/money.js";
 import type { Environment } from "../../config/types.js";
 import type { Plan } from "../../plan/types.js";
-import { databaseFolder, openStore } from "../../store/open.js";
+import { databaseFolder } from "../../store/open.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
 import { assemble, type Parts, planAgent } from "./assemble.js";
@@ -108,11 +109,10 @@ async function openParts(
   { flags: { yes, dryRun = false }, environment, hasTerminal, signal, cleanups }: Job,
   keeper: Keeper,
 ): Promise<{ parts: Parts; checklist: Checklist; spent: () => Nanodollars }> {
-  const { dataFolder, variables } = environment;
   const { flags, before } = keeper;
   const definition = planAgent(flags, environment);
   // A sandbox hides only what exists when it is made, and the plan will be saved in here.
-  mkdirSync(databaseFolder(dataFolder), { recursive: true, mode: 0o700 });
+  mkdirSync(databaseFolder(environment.dataFolder), { recursive: true, mode: 0o700 });
   const workplace = await openWorkplace(definition, environment);
   const checklist = new Checklist(workplace.masker);
   const notify = (text: string): void => checklist.print(text);
@@ -121,7 +121,7 @@ async function openParts(
   cleanups.push(() => questions?.close());
   if (!yes && !dryRun) questions?.listen();
 
-  const store = await openStore({ dataFolder, databaseUrl: variables.NAISYS_DATABASE_URL, onNotice: notify });
+  const store = await openAgentStore(environment, notify);
   cleanups.push(() => store.close());
   const stored = store.spending.ledger(definition.settings.username);
   let spent = 0;

@@ -1,5 +1,5 @@
 import { Queue } from "../../base/time.js";
-import { LineReader } from "../console/line-reader.js";
+import { isYes, LineReader } from "../console/line-reader.js";
 import type { Checklist } from "./checklist.js";
 
 /** Asks at the terminal, one question at a time. */
@@ -35,7 +35,8 @@ export class Questions {
   }
 
   async confirm(question: string, about = ""): Promise<boolean> {
-    return /^\s*y(es)?\s*$/i.test((await this.ask(about, { prompt: `${question} [y/N] ` })) ?? "");
+    const line = await this.ask(about, { prompt: `${question} [y/N] ` });
+    return line !== undefined && isYes({ line });
   }
 
   close(): void {

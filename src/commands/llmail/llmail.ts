@@ -53,7 +53,7 @@ export function llmail(agent: AgentServices, watchForDeadlock: DeadlockWatch): B
 }
 
 async function send({ store, masker, settings }: AgentServices, letter: Letter): Promise<string> {
-  const { mailMessageTokenMax = Number.POSITIVE_INFINITY } = settings;
+  const { mailMessageTokenMax = Infinity } = settings;
   const tokens = estimateTokens(letter.body);
   if (tokens > mailMessageTokenMax) {
     throw new NaisysError(

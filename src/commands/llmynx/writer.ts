@@ -1,4 +1,4 @@
-import { printable } from "../../base/text.js";
+import { fenceFor, printable } from "../../base/text.js";
 import { LINK_NUMBER } from "./marks.js";
 
 /** Soft hyphens, zero-width spaces and tag characters: people cannot see them, but a model pays for and obeys them. */
@@ -57,8 +57,7 @@ export class Writer {
   codeBlock(text: string): void {
     const code = clean(text).replace(/^\n+/, "").trimEnd();
     if (!code) return;
-    const longestRun = (code.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-    const fence = "`".repeat(longestRun + 1);
+    const fence = fenceFor(code);
     this.endLine();
     this.lines.push(this.marks + fence, code, fence);
     this.marks = "";

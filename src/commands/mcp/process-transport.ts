@@ -2,12 +2,16 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../../base/errors.js";
+import { signalAll } from "../../shell/processes.js";
 import type { Launch } from "../agent-script.js";
 
 const MESSAGE_BYTES_MAX = 64 * 2 ** 20;
 const COMPLAINT_LENGTH = 600;
 /** How long after the end of its input a server that still runs gets each signal. */
-const GRACE_MS = { SIGTERM: 250, SIGKILL: 1250 };
+const GRACE_MS = [
+  ["SIGTERM", 250],
+  ["SIGKILL", 1250],
+] as const;
 
 /**
  * MCP over a child's standard streams. The SDK's own transport adds variables of the runner, and ends only the child,
@@ -49,7 +53,7 @@ export class ProcessTransport implements Transport {
     if (child?.pid === undefined) return;
     if (child.exitCode === null && child.signalCode === null) {
       child.stdin.end();
-      const timers = Object.entries(GRACE_MS).map(([name, ms]) => setTimeout(() => this.signal(name), ms));
+      const timers = GRACE_MS.map(([name, ms]) => setTimeout(() => this.signal(name), ms));
       await once(child, "exit");
       for (const timer of timers) clearTimeout(timer);
     }
@@ -76,11 +80,7 @@ export class ProcessTransport implements Transport {
     }
   }
 
-  private signal(name: string): void {
-    try {
-      if (this.child?.pid) process.kill(-this.child.pid, name);
-    } catch {
-      // The group has ended already.
-    }
+  private signal(name: NodeJS.Signals): void {
+    if (this.child?.pid) signalAll([-this.child.pid], name);
   }
 }

@@ -1,5 +1,6 @@
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { codeOf } from "../../base/errors.js";
 
 const FILE_BYTES_MAX = 32_000_000;
 /** What older files may add up to when a new one is begun. */
@@ -48,7 +49,7 @@ export class Spill {
       writeFileSync(this.file.descriptor, bytes);
       this.written += bytes.length;
     } catch (error) {
-      this.failure = (error as NodeJS.ErrnoException).code ?? "unknown error";
+      this.failure = codeOf(error) ?? "unknown error";
       this.discard();
     }
   }
