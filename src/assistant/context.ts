@@ -1,4 +1,5 @@
 import { messageOf } from "../base/errors.js";
+import { LONGEST_SECRET } from "../base/secrets.js";
 import { printable } from "../base/text.js";
 import { takeTokens } from "../base/tokens.js";
 import { listFolder } from "./inspect/folder.js";
@@ -23,15 +24,19 @@ export interface Situation {
   piped: string;
 }
 
-function withoutMiddle(text: string): string {
-  if (text.length <= 2 * MASKED_END_CHARACTERS) return text;
-  return `${text.slice(0, MASKED_END_CHARACTERS)}\n[more left out here]\n${text.slice(-MASKED_END_CHARACTERS)}`;
+function maskedEnds(text: string, masker: TextMasker): string {
+  const reach = MASKED_END_CHARACTERS + LONGEST_SECRET;
+  if (text.length <= 2 * reach) return masker.mask(text);
+  // A secret that a cut has split is not recognised, so what lies beside each cut goes after masking.
+  const start = masker.mask(text.slice(0, reach)).slice(0, -LONGEST_SECRET);
+  const end = masker.mask(text.slice(-reach)).slice(LONGEST_SECRET);
+  return `${start}\n[more left out here]\n${end}`;
 }
 
 /** Output as a person would have seen it, within `tokenMax`. It is masked before any cut can split a secret. */
 export async function shownOutput(output: string, masker: TextMasker, tokenMax: number): Promise<string> {
   const { renderOutput } = await import("../shell/output/render.js");
-  const shown = await renderOutput(masker.mask(withoutMiddle(output)), {
+  const shown = await renderOutput(maskedEnds(output, masker), {
     masker: masker.known,
     tokenMax: Math.ceil(tokenMax),
   });

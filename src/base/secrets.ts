@@ -9,6 +9,8 @@ const URL_PARAMETER = /(?<=[?&;][\w-]{0,20}(?:password|token|key|secret)=)[^&;#\
 const DATABASE_URL = /^(jdbc:)?(postgres(ql)?|mysql|mariadb|mongodb|mssql|sqlserver)[\w+]*:\/\//i;
 /** Shorter values are placeholders such as `xxx` and `ollama`; masking those would garble ordinary text. */
 const SHORTEST_SECRET = 12;
+/** How much text on either side of a cut may belong to a secret that lies across it. */
+export const LONGEST_SECRET = 16_384;
 
 export const MASK = "[secret]";
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shownOutput } from "../../src/assistant/context.js";
 import { TextMasker } from "../../src/assistant/secrets.js";
-import { Masker } from "../../src/base/secrets.js";
+import { LONGEST_SECRET, Masker } from "../../src/base/secrets.js";
 
 const masker = (commands = [], known = []) => new TextMasker(new Masker(known), commands);
 
@@ -76,4 +76,15 @@ test("no colour code or cut lets part of a secret through", async () => {
       expect(await shownOutput(output, masker([], known ? [secret] : []), 200)).not.toContain("Zq");
     }),
   );
+});
+
+test("where the middle of a very long output is left out, no part of a secret remains", async () => {
+  const secret = "Zq1-Zq2-Zq3-Zq4-Zq5-Zq6-";
+  const filler = (length) => "the same old line\n".repeat(10_000).slice(-length);
+  for (const edge of [100_000, 100_000 + LONGEST_SECRET]) {
+    const output = `${filler(edge - 12)}${secret}\n${filler(50_000)}${secret}\n${filler(edge - 13)}`;
+    const shown = await shownOutput(output, masker([], [secret]), 2000);
+    expect(shown).toContain("more left out here");
+    expect(shown).not.toContain("Zq");
+  }
 });

@@ -1,14 +1,12 @@
-import type { Masker } from "../../base/secrets.js";
+import { LONGEST_SECRET, type Masker } from "../../base/secrets.js";
 
-/** More than any secret's length: how much of an unfinished line waits to be masked along with what follows. */
-const OVERLAP = 16_384;
 /** A shorter start of a secret gives little away, and may well be the end of a prompt. */
 const TELLING_START = 8;
 
 /** `text` without an ending that looks like the start of a secret. */
 export function withoutBegunSecret(text: string, masker: Masker): string {
   const stream = masker.stream();
-  stream.push(Buffer.from(text.slice(-OVERLAP)));
+  stream.push(Buffer.from(text.slice(-LONGEST_SECRET)));
   const begun = stream.flush().toString();
   return begun.length >= TELLING_START && text.endsWith(begun) ? text.slice(0, -begun.length) : text;
 }
@@ -27,7 +25,7 @@ export class News {
   settled(text: string, redrawn: boolean): void {
     if (!text) return;
     const masked = this.masker.mask(this.unfinished + text);
-    let end = masked.endsWith("\n") ? masked.length : Math.max(0, masked.length - OVERLAP);
+    let end = masked.endsWith("\n") ? masked.length : Math.max(0, masked.length - LONGEST_SECRET);
     if (/[\udc00-\udfff]/.test(masked.charAt(end))) end--;
     this.unfinished = masked.slice(end);
     this.pass(masked.slice(0, end), redrawn);
