@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
-import { readConfigFile, statOf } from "./files.js";
+import { isFolder, readConfigFile } from "./files.js";
 import { type Remark, shownPath, wordRemarks } from "./remarks.js";
 import type { AgentInput } from "./schema.js";
 import { type Context, resolveSettings } from "./settings.js";
@@ -75,11 +75,11 @@ export function loadAgents(
 
 /** `path` itself, or the agent files directly in it, sorted. Hidden files are editors' and archivers' leavings. */
 export function agentFilesAt(path: string): string[] {
-  if (!statOf(path)?.isDirectory()) return [path];
+  if (!isFolder(path)) return [path];
   const files = readdirSync(path)
     .filter((name) => AGENT_FILE_ENDING.test(name) && !name.startsWith("."))
     .map((name) => join(path, name))
-    .filter((file) => !statOf(file)?.isDirectory());
+    .filter((file) => !isFolder(file));
   if (files.length) return files.sort();
   throw new UsageError(`${path} has no .yaml or .yml file directly in it. Write one with \`naisys init\`.`);
 }

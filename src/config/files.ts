@@ -27,6 +27,8 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+
 /** The text of an agent file or a `.env`. */
 export function readConfigFile(file: string): string {
   const refusal = (fault: string): UsageError => new UsageError(`Cannot read ${file}: ${fault}.`);

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { openAgentStore } from "../agent/store.js";
 import { type AgentInput, defineAgent, loadAgentFile, loadAgents } from "../config/agent-file.js";
+import { isFolder } from "../config/files.js";
 import type { AgentOverrides, Environment } from "../config/types.js";
 import { type RunOptions, runAlone, runTeam, type TeamResult } from "./run.js";
 
@@ -19,15 +19,11 @@ export function overridesOf({ model, cwd }: Choices, environment: Environment): 
   };
 }
 
-export function isFolder(path: string, environment: Environment): boolean {
-  return statSync(resolve(environment.cwd, path), { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
 /** Runs an agent file, a folder of them, or an agent given as an object, unattended. */
 export async function runTarget(target: string | AgentInput, options: TargetOptions): Promise<TeamResult> {
   const { environment } = options;
   const overrides = overridesOf(options, environment);
-  const load = typeof target === "string" && isFolder(target, environment) ? loadAgents : loadAgentFile;
+  const load = typeof target === "string" && isFolder(resolve(environment.cwd, target)) ? loadAgents : loadAgentFile;
   const loaded =
     typeof target === "string" ? load(target, environment, overrides) : defineAgent(target, environment, overrides);
   const store = await openAgentStore(environment, options.onStoreNotice);

@@ -71,11 +71,13 @@ test.each([
   [["rnu", "smith.yaml"], /lists the commands/],
   [["run", "smith.yaml", "--cwd", "absent"], /absent does not exist/],
   [["run", "smith.yaml", "--model", "claude3opsu"], /claude3opus/],
+  [["run", "loop"], /Cannot read .*loop/],
   [["stauts"], /--help/],
   [["logs", "nobody"], /no user nobody/],
 ])("naisys %j is wrong usage", async (args, cause) => {
   const scene = new Scene();
   scene.agent();
+  symlinkSync("loop", join(scene.folder, "loop"));
   const { code, stderr, requests } = await scene.naisys(args);
   expect([code, requests.length]).toEqual([2, 0]);
   expect(stderr).toMatch(cause);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../../base/errors.js";
-import { isFolder } from "../../team/run-target.js";
+import { isFolder } from "../../config/files.js";
 import { cliEnvironment } from "../environment.js";
 import type { JobFlags } from "../run/define.js";
 
@@ -11,6 +11,6 @@ export async function openTarget(target: string, flags: JobFlags): Promise<void>
   }
   if (flags.task === "-") throw new UsageError("--task - needs `naisys run`: here standard input is the keyboard.");
   const environment = cliEnvironment();
-  if (isFolder(target, environment)) return (await import("./panes.js")).openPanes(target, environment, flags);
+  if (isFolder(target)) return (await import("./panes.js")).openPanes(target, environment, flags);
   await (await import("./console.js")).runConsole(target, environment, flags);
 }

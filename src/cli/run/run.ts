@@ -1,8 +1,9 @@
 import type { EndStatus } from "../../agent/events.js";
 import { EXIT_CODES, NaisysError } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
+import { isFolder } from "../../config/files.js";
 import { paletteFor } from "../../report/palette.js";
-import { isFolder, runTarget } from "../../team/run-target.js";
+import { runTarget } from "../../team/run-target.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
 import { readTask } from "../task.js";
@@ -32,7 +33,7 @@ export async function run(target: string, flags: RunFlags): Promise<void> {
     timeoutSeconds: flags.timeout,
     environment,
     signal: termination.signal,
-    onEvent: flags.json ? printJson : progressPrinter(isFolder(target, environment), process.stderr, terminal?.print),
+    onEvent: flags.json ? printJson : progressPrinter(isFolder(target), process.stderr, terminal?.print),
     onStoreNotice: (text) => process.stderr.write(`${paint.error(text)}\n`),
     approve: terminal?.approve,
   });

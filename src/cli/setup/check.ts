@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { formatDollars } from "../../base/money.js";
 import { printable } from "../../base/text.js";
 import { loadAgents, secretsOf } from "../../config/agent-file.js";
+import { isFolder } from "../../config/files.js";
 import type { AgentDefinition } from "../../config/types.js";
 import { cliEnvironment } from "../environment.js";
 import { checkReadiness } from "./readiness.js";
@@ -16,7 +16,7 @@ export function check(path: string, { json }: { json?: boolean }): void {
     process.stderr.write(`naisys: warning: ${printable(masker.mask(warning))}\n`);
   }
   const text = json
-    ? JSON.stringify(masker.maskData(statSync(path).isDirectory() ? settings : settings[0]), null, 2)
+    ? JSON.stringify(masker.maskData(isFolder(path) ? settings : settings[0]), null, 2)
     : masker.mask(agents.map(summary).join("\n"));
   process.stdout.write(`${printable(text)}\n`);
 }
