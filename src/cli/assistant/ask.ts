@@ -6,7 +6,8 @@ import { TerminalFiles } from "../../assistant/terminal/files.js";
 import { NaisysError, UsageError } from "../../base/errors.js";
 import { printable, withoutReasoning } from "../../base/text.js";
 import { cliEnvironment } from "../environment.js";
-import { notice, openPrinter, suggest } from "./display.js";
+import { printAside } from "../stdio.js";
+import { openPrinter, suggest } from "./display.js";
 import { offerModes, readPiped } from "./input.js";
 
 /** What a shell returns for an unknown command. The hooks then carry on as they would for any other. */
@@ -31,7 +32,7 @@ export async function ask(words: string[], options: AskOptions): Promise<void> {
 
   const environment = cliEnvironment({ ignoreProjectFile: true });
   const { variables, cwd, userHome: home } = environment;
-  const [model, piped] = await Promise.all([chooseModel(options.model, environment, notice), readPiped()]);
+  const [model, piped] = await Promise.all([chooseModel(options.model, environment, printAside), readPiped()]);
   const window = Math.min(model?.window ?? WINDOW_TOKENS, WINDOW_TOKENS);
   const tokens = (part: keyof typeof SHARES): number => Math.floor(window * SHARES[part]);
   const files = new TerminalFiles(variables);
@@ -41,7 +42,7 @@ export async function ask(words: string[], options: AskOptions): Promise<void> {
 
   const interruption = new AbortController();
   const { signal } = interruption;
-  const onProgress = (text: string): void => notice(`· ${text}`);
+  const onProgress = (text: string): void => printAside(`· ${text}`);
   const deepOptions = { cwd, home, variables, onProgress, signal, findingsTokenMax: tokens("findings") };
   const mode =
     choice === "deep"
@@ -50,7 +51,7 @@ export async function ask(words: string[], options: AskOptions): Promise<void> {
   if (options.showContext) return showPrompt(mode.firstPrompt);
   if (!model) throw new NoPrivateModelError();
 
-  const caller = await openCaller(model, environment, notice);
+  const caller = await openCaller(model, environment, printAside);
   // Stopping this way settles the call in the ledger.
   process.once("SIGINT", () => interruption.abort());
   try {
@@ -58,7 +59,7 @@ export async function ask(words: string[], options: AskOptions): Promise<void> {
     const answer = inquiry.masker.mask(withoutReasoning(text));
     if (!answer) throw new NaisysError(`${model.name} gave no answer. Ask again, or name another model with --model.`);
     saveConversation(files, [...inquiry.earlier, { question: inquiry.question, context, answer }]);
-    if (cutOff) notice("The answer was cut off at its length limit. For the rest: naisys ask --continue");
+    if (cutOff) printAside("The answer was cut off at its length limit. For the rest: naisys ask --continue");
     else await suggest(text, files);
   } catch (error) {
     if (!signal.aborted) throw error;

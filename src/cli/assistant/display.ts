@@ -1,10 +1,6 @@
 import { AnswerPrinter } from "../../assistant/answer/printer.js";
 import type { TerminalFiles } from "../../assistant/terminal/files.js";
-import { printable } from "../../base/text.js";
-
-export function notice(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
-}
+import { printAside } from "../stdio.js";
 
 /** Styled for a terminal, and as the model wrote it for a pipe. */
 export async function openPrinter(): Promise<AnswerPrinter> {
@@ -31,6 +27,6 @@ export async function suggest(answer: string, files: TerminalFiles): Promise<voi
   const command = suggestedCommand(answer);
   if (!command) return;
   const danger = dangerOf(command);
-  if (danger) notice(`Warning: the suggested command ${danger}. Read it before you run it.`);
+  if (danger) printAside(`Warning: the suggested command ${danger}. Read it before you run it.`);
   if (files.hooked && process.stdout.isTTY) files.write("suggestion", command);
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readInput } from "../piped.js";
+import { readInput } from "../stdio.js";
 
 const PIPED_MEGABYTES_MAX = 64;
 

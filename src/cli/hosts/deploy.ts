@@ -1,7 +1,7 @@
 import { printable } from "../../base/text.js";
 import { type DeployOutcome, deploy, readCandidates } from "../../team/workers/deploy.js";
 import { cliEnvironment } from "../environment.js";
-import { readTask } from "../task.js";
+import { readTask } from "../stdio.js";
 import { withStore } from "../with-store.js";
 import { requireDatabaseUrl } from "./database-url.js";
 import type { DeployFlags } from "./define.js";

@@ -6,7 +6,7 @@ import { paletteFor } from "../../report/palette.js";
 import { runTarget } from "../../team/run-target.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
-import { readTask } from "../task.js";
+import { readTask } from "../stdio.js";
 import type { RunFlags } from "./define.js";
 import { printJson, progressPrinter } from "./progress.js";
 

@@ -1,9 +1,9 @@
 import { formatDollars } from "../../base/money.js";
-import { printable } from "../../base/text.js";
 import { loadAgents, secretsOf } from "../../config/agent-file.js";
 import { isFolder } from "../../config/files.js";
 import type { AgentDefinition } from "../../config/types.js";
 import { cliEnvironment } from "../environment.js";
+import { print, printNotice } from "../stdio.js";
 import { checkReadiness } from "./readiness.js";
 
 export function check(path: string, { json }: { json?: boolean }): void {
@@ -13,12 +13,12 @@ export function check(path: string, { json }: { json?: boolean }): void {
   const masker = environment.masker.with(settings.flatMap(secretsOf));
 
   for (const warning of agents.flatMap((agent) => agent.warnings)) {
-    process.stderr.write(`naisys: warning: ${printable(masker.mask(warning))}\n`);
+    printNotice(`warning: ${masker.mask(warning)}`);
   }
   const text = json
     ? JSON.stringify(masker.maskData(isFolder(path) ? settings : settings[0]), null, 2)
     : masker.mask(agents.map(summary).join("\n"));
-  process.stdout.write(`${printable(text)}\n`);
+  print(text);
 }
 
 function summary({ settings }: AgentDefinition): string {

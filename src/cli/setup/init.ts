@@ -3,10 +3,11 @@ import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
 import { codeOf, messageOf, UsageError } from "../../base/errors.js";
-import { fill, printable, shellQuote } from "../../base/text.js";
+import { fill, shellQuote } from "../../base/text.js";
 import { AGENT_FILE_ENDING, defineAgent } from "../../config/agent-file.js";
 import { createSandbox } from "../../shell/sandbox.js";
 import { cliEnvironment } from "../environment.js";
+import { print } from "../stdio.js";
 import template from "./agent-template.txt";
 
 /** The bundle's files all lie directly in dist/. */
@@ -38,7 +39,7 @@ export async function init(name: string): Promise<void> {
     `  naisys run ${word} --task "Say what this machine runs"`,
     `  naisys ${word}`,
   ];
-  process.stdout.write(`${printable(lines.join("\n"))}\n`);
+  print(lines.join("\n"));
 }
 
 /** False when something has that name already, even a broken link. */

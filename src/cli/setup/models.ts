@@ -1,11 +1,12 @@
-import { printable, table } from "../../base/text.js";
+import { table } from "../../base/text.js";
 import { listModels, type ModelEntry, type ModelListing } from "../../model/resolve.js";
 import { cliEnvironment } from "../environment.js";
+import { print } from "../stdio.js";
 
 export async function models({ json }: { json?: boolean }): Promise<void> {
   const { variables, masker, userFile } = cliEnvironment();
   const listing = masker.maskData(await listModels({ variables }));
-  process.stdout.write(`${printable(json ? JSON.stringify(listing, null, 2) : worded(listing, userFile))}\n`);
+  print(json ? JSON.stringify(listing, null, 2) : worded(listing, userFile));
 }
 
 function worded({ models: entries, servers, pricesDate }: ModelListing, userFile: string): string {

@@ -4,7 +4,7 @@ import { localTime } from "../../base/time.js";
 import { UsageError } from "../../base/errors.js";
 import { ADMIN, BODY_MEGABYTES_MAX, type Letter, post, replyTo } from "../../commands/llmail/directory.js";
 import type { Mail } from "../../store/types.js";
-import { readInput } from "../piped.js";
+import { readInput } from "../stdio.js";
 import { withStore } from "../with-store.js";
 
 const MAILS_SHOWN = 20;
