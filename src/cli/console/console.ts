@@ -10,6 +10,7 @@ import { paletteFor } from "../../report/palette.js";
 import { LeaseLostError } from "../../store/types.js";
 import { Host, type StartOptions } from "../../team/host.js";
 import { overridesOf } from "../../team/run-target.js";
+import { Cleanups } from "../cleanups.js";
 import type { JobFlags } from "../run/define.js";
 import { catchTermination } from "../signals.js";
 import { approver } from "./approval.js";
@@ -31,13 +32,14 @@ export async function runConsole(
   const reader = new LineReader(process.stdin, process.stdout);
   const view = new ConsoleView(reader, process.stdout, paint);
   reader.onInterrupt = () => process.kill(process.pid, "SIGINT");
-  const cleanups: (() => unknown)[] = [() => reader.close()];
+  const cleanups = new Cleanups();
+  cleanups.add(() => reader.close());
   try {
     const store = await openAgentStore(environment, (text) => view.print(paint.error(text)));
-    cleanups.unshift(() => store.close());
+    cleanups.add(() => store.close());
     const approve = process.stdin.isTTY ? approver(reader, paint, view.print) : undefined;
     const agent = await new Host({ environment, store, onEvent: view.show, approve }).start(definition, options);
-    cleanups.unshift(() => agent.parts.close());
+    cleanups.add(() => agent.parts.close());
 
     const signal = AbortSignal.any([termination.signal, agent.parts.stopped]);
     signal.addEventListener("abort", () => reader.close());
@@ -52,7 +54,7 @@ export async function runConsole(
     else if (!process.stdin.isTTY && reader.ended) view.print(paint.aside("Input has ended. `naisys run` needs none."));
   } finally {
     view.print("");
-    for (const cleanup of cleanups) await cleanup();
+    await cleanups.run();
   }
 }
 

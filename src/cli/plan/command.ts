@@ -8,6 +8,7 @@ import { formatDollars, type Nanodollars, toDollars } from "../../base/money.js"
 import type { Environment } from "../../config/types.js";
 import type { Plan } from "../../plan/types.js";
 import { databaseFolder } from "../../store/open.js";
+import { Cleanups } from "../cleanups.js";
 import { cliEnvironment } from "../environment.js";
 import { catchTermination } from "../signals.js";
 import { assemble, type Parts, planAgent } from "./assemble.js";
@@ -28,8 +29,7 @@ interface Job {
   environment: Environment;
   hasTerminal: boolean;
   signal: AbortSignal;
-  /** Done when the command ends, last first. */
-  cleanups: (() => unknown)[];
+  cleanups: Cleanups;
 }
 
 /** Resolves to the exit code. */
@@ -53,24 +53,24 @@ export async function planCommand(typed: string, flags: PlanFlags): Promise<numb
     environment: cliEnvironment(),
     hasTerminal,
     signal: termination.signal,
-    cleanups: [],
+    cleanups: new Cleanups(),
   };
   try {
     const code = await runJob(job);
     return code && termination.signal.aborted ? termination.exitCode() : code;
   } finally {
-    for (const cleanup of job.cleanups.reverse()) await cleanup();
+    await job.cleanups.run();
   }
 }
 
 async function runJob(job: Job): Promise<number> {
   const { words, plan, flags, environment, signal, cleanups } = job;
   const keeper = new Keeper(environment, flags);
-  cleanups.push(() => keeper.close());
+  cleanups.add(() => keeper.close());
   const { parts, checklist, spent } = await openParts(job, keeper);
   const { workplace, questions, notify } = parts;
   const { agent, runner } = await assemble(parts);
-  cleanups.push(() => runner.shells.close());
+  cleanups.add(() => runner.shells.close());
   const dialogue = new Dialogue({
     agent,
     flags,
@@ -118,11 +118,11 @@ async function openParts(
   const notify = (text: string): void => checklist.print(text);
   definition.warnings.forEach(notify);
   const questions = hasTerminal ? new Questions(checklist, signal) : undefined;
-  cleanups.push(() => questions?.close());
+  cleanups.add(() => questions?.close());
   if (!yes && !dryRun) questions?.listen();
 
   const store = await openAgentStore(environment, notify);
-  cleanups.push(() => store.close());
+  cleanups.add(() => store.close());
   const stored = store.spending.ledger(definition.settings.username);
   let spent = 0;
   const gate = new Gate({
