@@ -14,7 +14,7 @@ const IDLE_NUDGES = {
 };
 const NEARLY_FULL = "Your context is nearly full. Now run endsession '<note: what is done, what is next>'";
 
-export const STOPPED: Ending = { status: "stopped", result: "Stopped. Run it again to go on." };
+const STOPPED: Ending = { status: "stopped", result: "Stopped. Run it again to go on." };
 
 export interface RunLimits {
   /** A `NaisysError` as its reason words the result. */

@@ -60,7 +60,6 @@ export function loadEnvironment({ variables: given, cwd, ignoreProjectFile }: En
     websiteFolder,
     userHome,
     cwd,
-    files: [...(hasProject ? [paths.project] : []), ...(hasUser ? [paths.user] : [])],
     userFile: paths.user,
     notices: masker.maskData(notices),
   };

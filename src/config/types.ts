@@ -16,8 +16,6 @@ export interface Environment {
   websiteFolder?: string;
   userHome: string;
   cwd: string;
-  /** The `.env` files that exist. */
-  files: string[];
   /** Where the user's own `.env` belongs, whether or not it exists. */
   userFile: string;
   /** To print at the start: other hosts that the current folder's `.env` names, and keys withheld from them. */

@@ -43,15 +43,14 @@ describe("sources", () => {
   });
 
   test("the folder's file can be left unread", () => {
-    const { home, load } = world();
-    const { variables, files } = load({ project: "A=1", ignoreProjectFile: true });
-    expect([variables.A, files]).toEqual([undefined, [join(home, ".config/naisys/.env")]]);
+    const { variables } = world().load({ project: "A=1", user: "B=2", ignoreProjectFile: true });
+    expect([variables.A, variables.B]).toEqual([undefined, "2"]);
   });
 
   test("a Python virtual environment named .env is passed over", () => {
     const cwd = scratchFolder();
     mkdirSync(join(cwd, ".env"));
-    expect(loadEnvironment({ variables: { HOME: cwd }, cwd }).files).toEqual([]);
+    expect(loadEnvironment({ variables: { HOME: cwd }, cwd }).fromProject).toEqual([]);
   });
 
   test("secrets that lost to another source are masked too", () => {
@@ -146,8 +145,8 @@ describe("the endpoint rule", () => {
   test("in the configuration folder itself, the file is the user's", () => {
     const { home, load } = world();
     const cwd = join(home, ".config/naisys");
-    const { files, notices } = load({ user: "OPENAI_BASE_URL=https://gateway.example", cwd });
-    expect([files, notices]).toEqual([[join(cwd, ".env")], []]);
+    const { variables, fromProject, notices } = load({ user: "OPENAI_BASE_URL=https://gateway.example", cwd });
+    expect([variables.OPENAI_BASE_URL, fromProject, notices]).toEqual(["https://gateway.example", [], []]);
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { byMarker, inOrder, Scene } from "../support/scene.js";
 
-export const member = (scene, name, config?) =>
+const member = (scene, name, config?) =>
   scene.agent({ username: name, title: `${name}-title`, agentPrompt: `ROLE-${name}.`, ...config }, `team/${name}.yaml`);
 export const turnsOf = (requests, marker) => requests.filter(({ tool, text }) => tool && text.includes(marker));
 

@@ -4,7 +4,7 @@ import { onTestFinished } from "vitest";
 import { resolveModel } from "../../src/model/resolve.js";
 import { KEYS } from "../support/scene.js";
 
-export const TOOL = {
+const TOOL = {
   name: "shell",
   description: "Runs a command.",
   parameters: { type: "object", properties: { command: { type: "string" } }, required: ["command"] },

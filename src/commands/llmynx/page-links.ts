@@ -13,7 +13,7 @@ const REDIRECTORS = new Map([
   ["/url", "q"],
 ]);
 
-export const withoutFragment = (url: string): string => url.replace(/#.*/, "");
+const withoutFragment = (url: string): string => url.replace(/#.*/, "");
 
 function unwrapped(url: URL): URL {
   const parameter = REDIRECTORS.get(url.pathname);

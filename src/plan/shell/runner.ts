@@ -8,7 +8,7 @@ import type { Step } from "../types.js";
 import { type Captured, Captures } from "./captures.js";
 import { ShellPool, type ShellStarter } from "./pool.js";
 
-export interface InputRequest {
+interface InputRequest {
   step: Step;
   /** What the program has printed since it last asked. */
   output: string;

@@ -3,7 +3,7 @@ import { httpStatusIn, type Severity, severityOf } from "./severity.js";
 import type { Line, Pattern } from "./sieve.js";
 
 /** Lines that come from one template, such as `Compiling * *`. */
-export interface Shape {
+interface Shape {
   count: number;
   /** The template's first words, which shapes with a free-form ending share. */
   family: string;
