@@ -2,7 +2,7 @@ import { Gate, SpendLimitError } from "../agent/gate.js";
 import { UsageError } from "../base/errors.js";
 import { formatDollars, toNanodollars } from "../base/money.js";
 import type { Environment } from "../config/types.js";
-import { resolveModel, resolvePrivateModel } from "../model/resolve.js";
+import { isAuto, resolveModel, resolvePrivateModel } from "../model/resolve.js";
 import { type Model, type ModelReply, type ModelRequest, NoPriceError, type Price } from "../model/types.js";
 import { MemoryLedger } from "../store/memory-ledger.js";
 
@@ -33,7 +33,7 @@ export async function chooseModel(
 ): Promise<Model | undefined> {
   const name = named ?? variables.NAISYS_ASK_MODEL ?? "auto";
   const settings = { variables, contextTokens: WINDOW_TOKENS, directory: cwd, onNotice };
-  if (name.trim().toLowerCase() === "auto") return resolvePrivateModel(settings);
+  if (isAuto(name)) return resolvePrivateModel(settings);
   return resolveModel(name, settings).catch((error: unknown) => {
     // That remedy is for agent files, and the assistant has none.
     if (!(error instanceof NoPriceError)) throw error;

@@ -29,7 +29,7 @@ export class NoModelError extends UsageError {
   }
 }
 
-const isAuto = (name: string): boolean => name.trim().toLowerCase() === "auto";
+export const isAuto = (name: string): boolean => name.trim().toLowerCase() === "auto";
 
 const configuredModel = ({ variables }: ModelSettings): string | undefined =>
   AUTO_MODELS.find(([provider]) => !missingVariable(provider, variables))?.[1];

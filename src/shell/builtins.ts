@@ -15,7 +15,7 @@ const MOST_MEGABYTES = 16;
 const MOST_CALLS = 128;
 
 /** What one caller sends, within the size limit. */
-class Inbox {
+class Incoming {
   private text = "";
   private ending = "";
   private overflowed = false;
@@ -135,16 +135,16 @@ export class BuiltinServer {
       this.callers.delete(caller);
       this.admit();
     });
-    void this.serve(new Inbox(ask, () => answer.destroyed || caller.abort()), answer, caller.signal)
+    void this.serve(new Incoming(ask, () => answer.destroyed || caller.abort()), answer, caller.signal)
       .catch((error: unknown) => ({ status: 1, stdout: "", stderr: `${messageOf(error)}\n` }))
       .then((result) => answer.write(encodeAnswer(result), () => answer.destroy()));
   }
 
-  private async serve(inbox: Inbox, answer: Socket, signal: AbortSignal): Promise<BuiltinAnswer> {
+  private async serve(incoming: Incoming, answer: Socket, signal: AbortSignal): Promise<BuiltinAnswer> {
     const request = (what: string): Promise<string> => {
       const terminator = randomUUID();
       answer.write(`${what} ${terminator}\n`);
-      return inbox.upTo(terminator);
+      return incoming.upTo(terminator);
     };
     const [name = "", cwd = "", source, stat, ...args] = (await request("arguments")).split("\0").slice(0, -1);
     if (!this.options.builtins.names.includes(name)) throw new Error(`${name}: no such built-in command`);

@@ -3,7 +3,7 @@ import { squeeze } from "../agent/dream.js";
 import { NaisysError } from "../base/errors.js";
 import { oneLine } from "../base/text.js";
 import { textOf, withSubcommands } from "../commands/arguments.js";
-import { sameName } from "../commands/llmail/directory.js";
+import { sameUser } from "../commands/llmail/directory.js";
 import HELP from "./subagent-help.txt";
 import type { Child, Subagents } from "./subagents.js";
 
@@ -14,7 +14,7 @@ const ENTRIES_FLUSHED = 300;
 export function subagentCommand(agent: AgentServices, subagents: Subagents, depth: number): Builtin {
   const { subagentMax } = agent.settings;
   const find = (id = ""): Child => {
-    const child = subagents.children.find((one) => `${one.id}` === id || sameName(one.username, id));
+    const child = subagents.children.find((one) => `${one.id}` === id || sameUser(one.username, id));
     if (!child) throw new NaisysError(`you have no subagent ${id || "of that id"}. subagent list shows yours.`);
     return child;
   };

@@ -7,7 +7,7 @@ import { homeFolder, workingFolder } from "../agent/workplace.js";
 import { NaisysError } from "../base/errors.js";
 import { fill, oneLine } from "../base/text.js";
 import { Queue } from "../base/time.js";
-import { sameName } from "../commands/llmail/directory.js";
+import { sameUser } from "../commands/llmail/directory.js";
 import type { AgentSettings } from "../config/types.js";
 import type { AgentProfile } from "../store/types.js";
 import SUBAGENT_PROMPT from "./subagent-prompt.md";
@@ -177,7 +177,7 @@ export class Subagents {
 
   private async profile({ username }: Child): Promise<AgentProfile> {
     const profile = await this.lead.store.agents.get(username);
-    if (profile && sameName(profile.lead, this.lead.settings.username)) return profile;
+    if (profile && sameUser(profile.lead, this.lead.settings.username)) return profile;
     throw new NaisysError(`another agent has taken the name ${username}. Create a new subagent.`);
   }
 

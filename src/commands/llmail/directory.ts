@@ -9,7 +9,7 @@ export const BODY_MEGABYTES_MAX = 4;
 const SUBJECT_LENGTH_MAX = 200;
 const NAMES_LISTED = 50;
 
-export const sameName = (a: string | undefined, b: string | undefined): boolean =>
+export const sameUser = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && a.toLowerCase() === b?.toLowerCase();
 
 export function listed(names: string[]): string {
@@ -43,7 +43,7 @@ export async function post(store: AgentStore, masker: Masker, letter: Letter): P
   const to = new Set<string>();
   for (const address of new Set(letter.to.match(/[^\s,;]+/g))) {
     const name = address.replace(/^@|@naisys$/gi, "");
-    to.add(sameName(name, ADMIN) ? ADMIN : (await findAgent(store, name, [ADMIN])).username);
+    to.add(sameUser(name, ADMIN) ? ADMIN : (await findAgent(store, name, [ADMIN])).username);
   }
   if (to.size === 0) throw new UsageError("name at least one recipient.");
   const subject = oneLine(masker.mask(letter.subject), SUBJECT_LENGTH_MAX);
@@ -52,6 +52,6 @@ export async function post(store: AgentStore, masker: Masker, letter: Letter): P
 
 /** A mail answers its sender; one's own mail is followed up with its recipients. */
 export function replyTo(mail: Mail, from: string): Omit<Letter, "body"> {
-  const to = sameName(mail.from, from) ? mail.to.join() : mail.from;
+  const to = sameUser(mail.from, from) ? mail.to.join() : mail.from;
   return { from, to, subject: `Re: ${mail.subject.replace(/^Re: /i, "")}`, thread: mail.thread };
 }

@@ -6,7 +6,7 @@ import { within } from "../../base/time.js";
 import { estimateTokens } from "../../base/tokens.js";
 import type { AgentRecord, Mail, MailQuery } from "../../store/types.js";
 import { secondsOf, textOf, withSubcommands } from "../arguments.js";
-import { ADMIN, type Letter, listed, post, replyTo, sameName } from "./directory.js";
+import { ADMIN, type Letter, listed, post, replyTo, sameUser } from "./directory.js";
 import HELP from "./help.txt";
 
 const DEFAULT_WAIT_SECONDS = 600;
@@ -74,25 +74,25 @@ async function send({ store, masker, settings }: AgentServices, letter: Letter):
 
 async function ownMail({ store, settings }: AgentServices, id = ""): Promise<Mail> {
   const mail = /^\d{1,9}$/.test(id) ? await store.mail.get(Number(id)) : undefined;
-  if (mail && [mail.from, ...mail.to].some((name) => sameName(name, settings.username))) return mail;
+  if (mail && [mail.from, ...mail.to].some((name) => sameUser(name, settings.username))) return mail;
   throw new NaisysError(`you have no mail ${id || "of that id"}. llmail inbox lists yours.`);
 }
 
 async function listMail({ store, settings }: AgentServices, query: Omit<MailQuery, "limit">): Promise<string> {
   const mails = await store.mail.find({ ...query, limit: MAILS_LISTED });
   const isUnread = ({ unreadBy }: (typeof mails)[number]): boolean =>
-    unreadBy.some((name) => sameName(name, settings.username));
+    unreadBy.some((name) => sameUser(name, settings.username));
   return mails.map((mail) => `${mailHeading(mail)}${isUnread(mail) ? " (unread)" : ""}`).join("\n");
 }
 
 async function listUsers({ store, settings }: AgentServices): Promise<string> {
   const agents = await store.agents.list();
-  const self = agents.find(({ username }) => sameName(username, settings.username));
+  const self = agents.find(({ username }) => sameUser(username, settings.username));
   const relationOf = (other: AgentRecord): (typeof RELATIONS)[number] => {
     if (other === self) return "you";
-    if (sameName(other.username, self?.lead)) return "your lead";
-    if (sameName(other.lead, self?.username)) return "your subagent";
-    return sameName(other.lead, self?.lead) || (!other.lead && other.team && other.team === self?.team)
+    if (sameUser(other.username, self?.lead)) return "your lead";
+    if (sameUser(other.lead, self?.username)) return "your subagent";
+    return sameUser(other.lead, self?.lead) || (!other.lead && other.team && other.team === self?.team)
       ? "teammate"
       : "other";
   };

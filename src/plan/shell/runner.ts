@@ -84,7 +84,10 @@ export class CommandRunner {
     const outputs: string[] = [];
     // What background jobs print is no part of this step's result.
     const options = { signal, timeoutSeconds, keepBackground: true };
-    const noted = (result: ShellResult): ShellResult => (outputs.push(result.output), result);
+    const noted = (result: ShellResult): ShellResult => {
+      outputs.push(result.output);
+      return result;
+    };
     let { outcome, output, screen } = noted(await shell.run(source, options));
     while (outcome.state === "waiting" && !screen) {
       const line = await askInput?.({ step, output, hidden: await shell.hidesInput() });

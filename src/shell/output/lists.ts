@@ -10,7 +10,12 @@ export function groups<Item>(items: Item[], keyOf: (item: Item) => unknown): Ite
 
 export function firstOfEach<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
   const seen = new Set<unknown>();
-  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+  return items.filter((item) => {
+    const key = keyOf(item);
+    const isFirst = !seen.has(key);
+    seen.add(key);
+    return isFirst;
+  });
 }
 
 /** The first of each list, then the second of each, so that no list crowds out another. */

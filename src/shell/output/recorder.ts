@@ -1,11 +1,11 @@
 import { StringDecoder } from "node:string_decoder";
 import { estimateTokens, takeTokens } from "../../base/tokens.js";
 import { BinaryFilter } from "./binary.js";
+import { Interpreter } from "./interpreter.js";
 import { News } from "./news.js";
 import { Page } from "./page.js";
+import { ResultText } from "./result-text.js";
 import { Scanner } from "./scanner.js";
-import { Terminal } from "./terminal.js";
-import { Transcript } from "./transcript.js";
 import type { Recorder, RecorderOptions, Shown } from "./types.js";
 
 /** With no `spillFolder`, what is left out is not saved. */
@@ -16,14 +16,14 @@ const ESCAPE = 0x1b;
 const BATCH_BYTES = 65_536;
 const NOT_PLAIN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]/;
 
-/** Bytes go through the decoder, binary filter, scanner, terminal, page and news, in that order, to a transcript. */
+/** Bytes go through the decoder, binary filter, scanner, interpreter, page and news, in that order, to a result. */
 export function createRecorder(options: Options): Recorder {
-  let transcript = new Transcript(options.spillFolder);
+  let result = new ResultText(options.spillFolder);
   const decoder = new StringDecoder();
-  const news = new News(options.masker, (text) => transcript.append(text));
+  const news = new News(options.masker, (text) => result.append(text));
   const page: Page = new Page(options, (text) => news.settled(text, page.redrawn));
-  let terminal = new Terminal(page, options);
-  let scanner = new Scanner(terminal);
+  let interpreter = new Interpreter(page, options);
+  let scanner = new Scanner(interpreter);
   const filter = new BinaryFilter((text) => scanner.write(text));
 
   const batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
@@ -32,7 +32,7 @@ export function createRecorder(options: Options): Recorder {
   function pass(bytes: Buffer): void {
     const text = decoder.write(bytes);
     // Bulk output is searched once here, and not by the filter and the scanner each.
-    if (text && filter.idle && scanner.idle && !NOT_PLAIN.test(text)) terminal.text(text);
+    if (text && filter.idle && scanner.idle && !NOT_PLAIN.test(text)) interpreter.text(text);
     else filter.write(text);
   }
 
@@ -55,19 +55,19 @@ export function createRecorder(options: Options): Recorder {
     passBatch();
     if (ended) filter.write(decoder.end());
     filter.flush();
-    const { screen, drawsOnPage } = terminal;
-    const finished = ended ? terminal : undefined;
+    const { screen, drawsOnPage } = interpreter;
+    const finished = ended ? interpreter : undefined;
     if (ended) {
       if (drawsOnPage) page.wipe();
       page.turn();
       news.end();
-      terminal = new Terminal(page, options);
-      scanner = new Scanner(terminal);
+      interpreter = new Interpreter(page, options);
+      scanner = new Scanner(interpreter);
     } else if (!drawsOnPage) news.visible(page.visible(), page.redrawn);
     page.redrawn = false;
     // Whatever is written while the screen is being read belongs to the next take.
-    const taken = transcript;
-    transcript = new Transcript(options.spillFolder);
+    const taken = result;
+    result = new ResultText(options.spillFolder);
     const rows = screen && (await screen.read());
     finished?.close();
     if (rows === undefined) return { text: taken.finish(tokenMax), screen: false };
@@ -80,17 +80,17 @@ export function createRecorder(options: Options): Recorder {
     take,
     write,
     get fullScreen() {
-      return terminal.screen !== undefined;
+      return interpreter.screen !== undefined;
     },
     get applicationKeys() {
-      return terminal.applicationKeys;
+      return interpreter.applicationKeys;
     },
     get takesPaste() {
-      return terminal.takesPaste;
+      return interpreter.takesPaste;
     },
     close() {
-      terminal.close();
-      transcript.discard();
+      interpreter.close();
+      result.discard();
     },
   };
 }

@@ -9,7 +9,7 @@ const COLOUR_QUERY = /^\x1b\](1[01]);\?$/;
 const ALTERNATE_MODES = new Set([47, 1047, 1049]);
 
 /** Carries out a stream's controls: on the page for ordinary output, and on a screen for a full-screen program. */
-export class Terminal implements Sequences {
+export class Interpreter implements Sequences {
   applicationKeys = false;
   takesPaste = false;
   /** `drawing` is a full-screen program on the main screen, such as top. Its last frame stays on the page. */

@@ -8,7 +8,7 @@ const END_BYTES = 1 << 18;
 const NEWLINE = 10;
 
 /** The masked text of one result. It leaves the buffer in blocks that depend on the text alone. */
-export class Transcript {
+export class ResultText {
   private buffer: Buffer = Buffer.alloc(0);
   private length = 0;
   private readonly sieve = new Sieve();
