@@ -1,6 +1,5 @@
 import { messageOf, UsageError } from "../base/errors.js";
-import { parseObject } from "../base/json.js";
-import { fill, oneLine, withoutReasoning } from "../base/text.js";
+import { fill, oneLine, parseObject, withoutReasoning } from "../base/text.js";
 import { worstTokens } from "../base/tokens.js";
 import type { AgentSettings } from "../config/types.js";
 import { type Model, ModelError } from "../model/types.js";

@@ -1,4 +1,4 @@
-import { parseJson } from "../base/json.js";
+import { parseJson } from "../base/text.js";
 import { estimateTokens, takeTokens } from "../base/tokens.js";
 import type { Message } from "../model/types.js";
 import type { TerminalFiles } from "./terminal/files.js";

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../base/errors.js";
-import { isObject } from "../base/json.js";
+import { isObject } from "../base/text.js";
 import { isFolder, readConfigFile } from "./files.js";
 import { type Remark, shownPath, wordRemarks } from "./remarks.js";
 import type { AgentInput } from "./schema.js";

@@ -1,5 +1,5 @@
-import { isObject } from "../base/json.js";
 import { likelyMeant, sameName } from "../base/spelling.js";
+import { isObject } from "../base/text.js";
 import { dotted, type Report, valueAt } from "./places.js";
 import { AGENT_KEYS } from "./schema.js";
 

@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
-import { isObject } from "../base/json.js";
 import { sameName } from "../base/spelling.js";
+import { isObject } from "../base/text.js";
 import { dotted, type Path, type Report } from "./places.js";
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;

@@ -1,5 +1,5 @@
-import { isObject } from "../base/json.js";
 import { likelyMeant, sameName } from "../base/spelling.js";
+import { isObject } from "../base/text.js";
 import { dotted, type Path, type Report, valueAt } from "./places.js";
 
 const VARIABLE = /\$\{(agent|env)\.([\p{L}\p{N}_.-]+)\}/gu;

@@ -1,8 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { messageOf } from "../base/errors.js";
-import { parseObject } from "../base/json.js";
 import { MASK } from "../base/secrets.js";
-import { oneLine, printable } from "../base/text.js";
+import { oneLine, parseObject, printable } from "../base/text.js";
 import type { Endpoint } from "./endpoint.js";
 import { ConnectFailure, HttpFailure } from "./http/send.js";
 import { type FailureKind, ModelError } from "./types.js";

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "../base/json.js";
+import { isObject, parseJson } from "../base/text.js";
 import type { ModelReply, ToolCall, Usage } from "./types.js";
 
 /** A reply as an adapter read it. */

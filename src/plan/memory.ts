@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { UsageError } from "../base/errors.js";
-import { isObject } from "../base/json.js";
+import { isObject } from "../base/text.js";
 import { isOpen } from "./graph.js";
 import { type Memory, STEP_STATES, type StepRecord, type Turn } from "./types.js";
 

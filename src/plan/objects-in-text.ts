@@ -1,4 +1,4 @@
-import { parseObject } from "../base/json.js";
+import { parseObject } from "../base/text.js";
 
 /** The outermost JSON objects in a text, whatever prose or fences stand around them. */
 export function objectsIn(text: string): Record<string, unknown>[] {

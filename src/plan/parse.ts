@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { isObject, parseJson } from "../base/json.js";
+import { isObject, parseJson } from "../base/text.js";
 import { InvalidPlanError } from "./errors.js";
 import { objectsIn } from "./objects-in-text.js";
 import type { Action, Plan, Step } from "./types.js";

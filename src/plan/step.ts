@@ -1,7 +1,7 @@
 // One step, from its turn to its result.
 import { inspect } from "node:util";
 import { messageOf } from "../base/errors.js";
-import { isObject } from "../base/json.js";
+import { isObject } from "../base/text.js";
 import { HaltError, InvalidPlanError } from "./errors.js";
 import { isOpen } from "./graph.js";
 import { referencesIn } from "./references.js";

@@ -1,5 +1,5 @@
 import { UsageError } from "../base/errors.js";
-import { parseJson } from "../base/json.js";
+import { parseJson } from "../base/text.js";
 import { InvalidPlanError } from "./errors.js";
 import { mapStrings, referencesIn, replaceReferences, type Results } from "./references.js";
 import { canDescribe, describeIssues, jsonSchemaOf, type OutputOf, pathOf, type ToolSchema } from "./schema.js";

@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { messageOf, UsageError } from "../../base/errors.js";
-import { isObject } from "../../base/json.js";
-import { printable } from "../../base/text.js";
+import { isObject, printable } from "../../base/text.js";
 import { readPlan } from "../../plan/parse.js";
 import type { Memory, Plan } from "../../plan/types.js";
 

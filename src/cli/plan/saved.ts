@@ -4,8 +4,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../base/errors.js";
-import { isObject, parseJson } from "../../base/json.js";
 import type { Masker } from "../../base/secrets.js";
+import { isObject, parseJson } from "../../base/text.js";
 import type { Environment } from "../../config/types.js";
 import { readMemory } from "../../plan/memory.js";
 import type { Memory, StepRecord } from "../../plan/types.js";

@@ -1,9 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { AgentServices } from "../../agent/builtin.js";
 import { messageOf } from "../../base/errors.js";
-import { isObject } from "../../base/json.js";
 import { likelyMeant } from "../../base/spelling.js";
-import { printable } from "../../base/text.js";
+import { isObject, printable } from "../../base/text.js";
 import type { BuiltinCall } from "../../shell/types.js";
 import { Server } from "./server.js";
 import { describe, resultText, summarise } from "./wording.js";

@@ -9,7 +9,7 @@ import {
   type Part,
   type ThinkingLevel,
 } from "@google/genai/web";
-import { parseObject } from "../../base/json.js";
+import { parseObject } from "../../base/text.js";
 import { StreamFailure } from "../failures.js";
 import { baseUrlOf, overHttp, PLACEHOLDER_KEY } from "../http/sdk-fetch.js";
 import { type RawReply, toolCall, usageOf } from "../reply.js";
