@@ -1,5 +1,6 @@
 import { stateOf } from "../agent/state.js";
 import { localTime } from "../base/time.js";
+import { isWanted } from "../store/deployments.js";
 import type { AgentRecord, DeploymentSummary } from "../store/types.js";
 
 export interface Standing {
@@ -14,7 +15,7 @@ export interface Standing {
 export function standingOf(agent: AgentRecord, deployment?: DeploymentSummary): Standing {
   if (!deployment) return { state: stateOf(agent) };
   const { ending, retryAt = 0, trouble } = deployment.course;
-  const wanted = deployment.wanted === "running" && !ending;
+  const wanted = isWanted(deployment);
   if (agent.holder) return { state: agent.state, wanted };
   if (ending) return { state: ending, wanted, note: trouble && `${trouble} Deploy it again to go on.` };
   if (!wanted) return { state: "stopped", wanted };

@@ -1,7 +1,7 @@
 import { announce, type Engine, lock } from "./sql/engine.js";
 import { query } from "./sql/query.js";
 import { keyOf, type Tables } from "./sql/tables.js";
-import type { Deployment, Deployments } from "./types.js";
+import type { Deployment, DeploymentSummary, Deployments } from "./types.js";
 
 type Row = Tables["deployments"];
 
@@ -42,6 +42,9 @@ function parsed<Stored extends Pick<Row, "hosts" | "course">>(
 ): Omit<Stored, "hosts" | "course"> & Pick<Deployment, "hosts" | "course"> {
   return { ...row, hosts: JSON.parse(row.hosts) as string[], course: JSON.parse(row.course) as Deployment["course"] };
 }
+
+/** Whether workers are to run it. */
+export const isWanted = ({ wanted, course }: DeploymentSummary): boolean => wanted === "running" && !course.ending;
 
 export function createDeployments(engine: Engine): Deployments {
   return {

@@ -1,10 +1,9 @@
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { hostname } from "node:os";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import * as support from "../report/support.js";
 import { hasPostgres, sharedPostgres } from "../support/postgres.js";
 import { has } from "../support/programs.js";
+import { startRelay } from "../support/relay.js";
 import { byMarker, inOrder, Scene } from "../support/scene.js";
 
 const { MARKUP, numbered, outputs, overflowsSideways, PHONE, spend, startWeb, storeOf } = support;
@@ -156,31 +155,22 @@ describe.runIf(has("chromium"))("the dashboard", { timeout: 120_000 }, () => {
   test("catches up after a lost connection, and says when the server has a new token", async () => {
     const { scene, hold, url, child } = await world();
     const lease = await hold("smith");
-    const sockets = new Set();
-    let target = url.port;
-    const tunnel = createServer((socket) => {
-      if (!target) return void socket.destroy();
-      const onward = connect(target, "127.0.0.1");
-      for (const end of [socket, onward]) sockets.add(end.on("error", () => socket.destroy()));
-      socket.pipe(onward).pipe(socket);
-    }).listen(0, "127.0.0.1");
-    onTestFinished(() => void tunnel.close());
-    await once(tunnel, "listening");
-    const { page } = await open(`http://localhost:${tunnel.address().port}/${url.search}`);
+    const tunnel = await startRelay(url);
+    const { page } = await open(tunnel.url.replace("127.0.0.1", "localhost"));
     await shown(page, "#link").toBe("Live");
 
-    target = undefined;
-    for (const socket of sockets) socket.destroy();
+    tunnel.port = undefined;
+    tunnel.cut();
     await shown(page, "#link").toBe("Reconnecting");
     await page.getByLabel("Talk to this agent").fill("kept");
     await page.keyboard.press("Enter");
     await shown(page, "#receipt").toContain("Not sent");
     expect(await page.getByLabel("Talk to this agent").inputValue()).toBe("kept");
     await lease.commit(outputs(["meanwhile"]));
-    target = url.port;
+    tunnel.port = url.port;
     await shown(page, "#link, #entries").toMatch(/Live[^]*meanwhile/);
 
-    target = (await startWeb(scene)).url.port;
+    tunnel.port = (await startWeb(scene)).url.port;
     child.kill();
     await shown(page, "#trouble").toContain("new token");
   });

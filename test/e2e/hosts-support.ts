@@ -6,6 +6,14 @@ import { byMarker, inOrder } from "../support/scene.js";
 /** A reply that never comes, and a command that waits. */
 export const NEVER = () => new Promise(() => {});
 export const WAIT = "llmail wait";
+export const MOVED = /You have moved from .*your files may not have/;
+
+/** A reply that the test lets out when it likes. */
+export function held(command) {
+  let release;
+  const reply = new Promise((resolve) => (release = () => resolve({ command })));
+  return { release, script: () => reply };
+}
 
 /** Call at the top of a test file. `newFleet` takes each agent's replies by name, as a list or a function. */
 export function fleets() {

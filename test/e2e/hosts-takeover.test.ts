@@ -4,17 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { needingPostgres } from "../support/postgres.js";
 import { isAlive, PRICED } from "../support/scene.js";
-import { fleets, NEVER, reaches, statusOf, turn, turnsOf, WAIT } from "./hosts-support.js";
+import { fleets, held, MOVED, NEVER, reaches, statusOf, turn, turnsOf, WAIT } from "./hosts-support.js";
 
 const { postgres, newFleet } = fleets();
-const MOVED = /You have moved from .*your files may not have/;
-
-/** A reply that the test lets out when it likes. */
-function held(command) {
-  let release;
-  const reply = new Promise((resolve) => (release = () => resolve({ command })));
-  return { release, script: () => reply };
-}
 
 needingPostgres.each(["SIGKILL", "SIGTERM"])(
   "after %s another worker resumes a lead and its subagent",

@@ -36,5 +36,9 @@ needingPostgres(`pg-boss gives an agent to one worker at a time on Node ${proces
 
   await other.giveBack(taken);
   await other.withdraw(bob);
-  expect((await one.claim(9, [])).map(({ key }) => key)).toEqual(["al"]);
+  await one.offer(["cy", "di"]);
+  const claims = await one.claim(9, []);
+  expect(claims.map(({ key }) => key).sort()).toEqual(["al", "cy", "di"]);
+  await Promise.all(claims.map((claim) => one.giveBack(claim)));
+  expect(await other.claim(9, [])).toHaveLength(3);
 });

@@ -1,9 +1,11 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import pg from "pg";
 import { expect, onTestFinished, vi } from "vitest";
 import { UsageError } from "../../src/base/errors.js";
 import { copyStore } from "../../src/store/open.js";
 import { needingPostgres as test, PASSWORD, runSql, sharedPostgres } from "../support/postgres.js";
+import { startRelay } from "../support/relay.js";
 import { until } from "../support/scene.js";
 import { AWKWARD, billed, note, profile, request, World } from "./world.js";
 
@@ -11,7 +13,7 @@ const postgres = sharedPostgres();
 const newWorld = async () => new World(await (await postgres()).newDatabase());
 const LETTER = { from: "bob", to: ["al"], subject: "s", body: AWKWARD };
 
-/** A network in front of the database. `fault` is what befalls the next commit; `silent` swallows everything. */
+/** A network in front of the database. `fault` is what befalls the next commit. */
 async function unreliable(world) {
   const url = new URL(world.options.databaseUrl);
   const { port } = url;
@@ -21,13 +23,13 @@ async function unreliable(world) {
     const server = connect({ port, host: "127.0.0.1", noDelay: true });
     let fault;
     for (const socket of [client, server]) sockets.push(socket.on("error", () => {}));
-    server.on("data", (data) => network.silent || (fault ? client.destroy() : client.write(data)));
+    server.on("data", (data) => (fault ? client.destroy() : client.write(data)));
     server.on("close", () => client.destroy());
     client.on("close", () => fault === "late" || server.destroy());
     client.on("data", (data) => {
       if (data.includes("commit\0")) [fault, network.fault] = [network.fault, undefined];
       if (fault === "unsent" || fault === "late") client.destroy();
-      else if (!network.silent) server.write(data);
+      else server.write(data);
       if (fault === "late") setTimeout(() => server.end(data), 100);
     });
   }).listen(0, "127.0.0.1");
@@ -110,10 +112,11 @@ test("closing ends the wait for a server that is down", async () => {
 });
 
 test("closing ends the wait for a server that has fallen silent", async () => {
-  const network = await unreliable(await newWorld());
-  const { store } = network;
+  const world = await newWorld();
+  const relay = await startRelay(world.options.databaseUrl);
+  const store = await world.open({ databaseUrl: relay.url });
   await store.agents.acquire(profile("al"));
-  network.silent = true;
+  relay.stall();
   await Promise.all([expect(store.mail.send(LETTER)).rejects.toThrow("closed while waiting"), store.close()]);
 });
 
@@ -128,6 +131,29 @@ test("a holder that freezes inside a transaction is still evicted", async () => 
   await peer.ended;
   expect(peer.said).toEqual(["freezing", "LeaseLostError"]);
   expect(await journal.read("al")).toMatchObject([{ seq: 1, event: note("new") }]);
+});
+
+test("the transactions of a holder that is cut off do not take turns at keeping an account locked", async () => {
+  const world = await newWorld();
+  const { databaseUrl } = world.options;
+  const relay = await startRelay(databaseUrl);
+  const ledger = (await world.open({ databaseUrl: relay.url })).spending.ledger("al");
+  const blocker = new pg.Client(databaseUrl);
+  await blocker.connect();
+  await blocker.query("begin; select pg_advisory_xact_lock(hashtextextended('naisys account al', 0))");
+  const count = async (condition) =>
+    (await runSql(databaseUrl, `select from pg_stat_activity where ${condition}`)).length;
+  const reserving = Promise.all(Array.from({ length: 6 }, () => ledger.reserve(request(10))));
+  await until(async () => (await count("wait_event = 'advisory'")) === 6, "all waiting");
+  relay.stall();
+  await blocker.end();
+
+  await until(async () => (await count("wait_event = 'advisory'")) === 0, "none waiting");
+  // One that got the lock would have been ended for its silence, rather than be left to roll back.
+  await until(() => count("state = 'idle in transaction (aborted)'"), "the others having given up");
+  relay.resume();
+  expect((await reserving).map(({ state }) => state)).toEqual(Array(6).fill("granted"));
+  expect(await runSql(databaseUrl, "select from naisys.reservations")).toHaveLength(6);
 });
 
 test("a host whose clock is wrong cannot empty a rolling window", async () => {

@@ -1,4 +1,5 @@
 import { type JobAttempt, PgBoss } from "pg-boss";
+import { Lanes } from "../sql/lanes.js";
 import { keyOf } from "../sql/tables.js";
 import { Server } from "./server.js";
 
@@ -24,6 +25,8 @@ export interface Claim extends JobAttempt {
 export class Placements {
   private readonly server: Server;
   private readonly boss: PgBoss;
+  private readonly returning: Claim[] = [];
+  private readonly lanes = new Lanes();
 
   constructor(url: string) {
     this.server = new Server(url);
@@ -75,8 +78,13 @@ export class Placements {
   }
 
   /** Leaves the agent to any worker. As with `withdraw`, a lost claim changes nothing. */
-  async giveBack(claim: Claim): Promise<void> {
-    await this.server.call(() => this.boss.fail(QUEUE, claim));
+  giveBack(claim: Claim): Promise<void> {
+    this.returning.push(claim);
+    // The statement is dear, so all that come during one share the next.
+    return this.lanes.join("returns", async () => {
+      const claims = this.returning.splice(0);
+      if (claims.length) await this.server.call(() => this.boss.fail(QUEUE, claims));
+    });
   }
 
   async withdraw(claim: Claim): Promise<void> {

@@ -8,13 +8,16 @@ const URL_ADVICE =
   "NAISYS_DATABASE_URL must look like postgres://user:password@host:5432/database. " +
   "Percent-encode any @ : / ? # or % in the name or password, as in %40 for @.";
 
-/** A frozen client must not keep its row locks, nor a vanished host its holder's lock. */
-const SETTINGS = `set search_path = naisys; set idle_in_transaction_session_timeout = '5s';
+/**
+ * A frozen client must not keep its row locks, nor a vanished host its holder's lock. Those that wait for a lock give
+ * up sooner and try again, or each of a frozen client's transactions would keep it for five seconds in turn.
+ */
+const SETTINGS = `set search_path = naisys; set idle_in_transaction_session_timeout = '5s'; set lock_timeout = '3s';
   set tcp_keepalives_idle = 5; set tcp_keepalives_interval = 2; set tcp_keepalives_count = 3; set jit = off;
   set default_transaction_isolation = 'read committed'`;
 
-/** Lost connection, shutdown or start-up, too many clients, a killed transaction, deadlock, a demoted primary. */
-const PASSING_CODES = /^(08|57P0[1235]|53300|25P03|40001|40P01|25006)/;
+/** Lost connection, shutdown or start-up, too many clients, a killed transaction, locks, a demoted primary. */
+const PASSING_CODES = /^(08|57P0[1235]|53300|25P03|40001|40P01|55P03|25006)/;
 
 /** The database cannot be reached for now. */
 export class Away extends NaisysError {}

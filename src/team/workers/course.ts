@@ -1,5 +1,6 @@
 // What follows from the way in which a deployed agent's run ended.
 import type { RunResult } from "../../agent/agent.js";
+import { isWanted } from "../../store/deployments.js";
 import type { Course, DeploymentSummary } from "../../store/types.js";
 
 const FIRST_REST_MS = 15_000;
@@ -8,8 +9,6 @@ const LONGEST_REST_MS = 3_600_000;
 const FAILURES_MAX = 10;
 
 export const restMs = (failures: number): number => Math.min(FIRST_REST_MS * 2 ** (failures - 1), LONGEST_REST_MS);
-
-export const isWanted = ({ wanted, course }: DeploymentSummary): boolean => wanted === "running" && !course.ending;
 
 export const isDue = (deployment: DeploymentSummary): boolean =>
   isWanted(deployment) && (deployment.course.retryAt ?? 0) <= Date.now();

@@ -7,8 +7,8 @@ import { readConfigFile, statOf } from "../../config/files.js";
 import { shownPath } from "../../config/remarks.js";
 import type { AgentSettings, Environment } from "../../config/types.js";
 import { isUnresolved } from "../../config/variables.js";
+import { isWanted } from "../../store/deployments.js";
 import type { Deployment } from "../../store/types.js";
-import { isWanted } from "./course.js";
 import { type Parcel, pack } from "./parcel.js";
 import { checkPortability, needsItsFolder } from "./portability.js";
 

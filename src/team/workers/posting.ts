@@ -4,9 +4,10 @@ import type { AgentEvent, AgentStore } from "../../agent/events.js";
 import { messageOf, NaisysError } from "../../base/errors.js";
 import { follow, sleep } from "../../base/time.js";
 import type { Environment } from "../../config/types.js";
+import { isWanted } from "../../store/deployments.js";
 import { type Deployment, type DeploymentSummary, LeaseLostError } from "../../store/types.js";
 import { Host } from "../host.js";
-import { afterRun, isDue, isFinal, isWanted } from "./course.js";
+import { afterRun, isDue, isFinal } from "./course.js";
 import { unpack } from "./parcel.js";
 import type { Suitability } from "./suitability.js";
 
