@@ -69,13 +69,30 @@ describe.runIf(has("chromium"))("the dashboard", { timeout: 120_000 }, () => {
     const [scene, server] = [new Scene(), await postgres()];
     const databaseUrl = await server.newDatabase();
     const { url } = await startWeb(scene, { env: { NAISYS_DATABASE_URL: databaseUrl } });
+    const { store, hold } = await storeOf(scene, databaseUrl);
+    await hold("jones");
     const { page } = await open(url.href);
     await shown(page, "#link").toBe("Live");
     await server.stop();
     await shown(page, "#trouble").toContain("The database does not answer");
+    await page.getByLabel("Talk to this agent").fill("meanwhile");
+    await page.keyboard.press("Enter");
+    await shown(page, "#receipt").toBe("Sending…");
     await server.start();
-    await (await storeOf(scene, databaseUrl)).hold("smith");
-    await shown(page, "#link, .agent strong").toBe("Live\nsmith");
+    await hold("smith");
+    await shown(page, "#link, .agent strong").toBe("Live\njones\nsmith");
+    await eventually(() => store.control.pending("jones")).toMatchObject([{ text: "meanwhile" }]);
+  });
+
+  test("shows in full why a deployed agent does not run", async () => {
+    const { store, hold, url } = await world();
+    const trouble = `${MARKUP} ${"It lacks a key. ".repeat(12)}Set it.`;
+    await (await hold("smith")).release();
+    await store.deployments.put([{ name: "smith", definition: "", hosts: [], course: { trouble } }]);
+    const { page } = await open(url.href);
+    await shown(page, ".note").toBe(trouble);
+    const isWhole = (note) => note.scrollWidth <= note.clientWidth && note.scrollHeight <= note.clientHeight;
+    expect(await page.locator(".note").evaluate(isWhole)).toBe(true);
   });
 
   test("keeps all text as text", async () => {

@@ -81,6 +81,17 @@ needingPostgres("deploying again updates an agent where it runs; stop holds unti
   expect((await turn(fleet, "al", 4)).text).not.toContain("shell restarted");
 });
 
+needingPostgres("one file of a deployed folder, deployed alone, stays in its team", async () => {
+  const fleet = await newFleet();
+  const file = fleet.agent("al");
+  await fleet.ok("deploy", "team");
+  expect(await fleet.ok("deploy", file)).toBe("al is unchanged.\n");
+  fleet.agent("al", { title: "Editor" });
+  expect(await fleet.ok("deploy", file)).toBe("al is updated.\n");
+  expect(await statusOf(fleet, "al")).toMatchObject({ title: "Editor", team: `${fleet.folder}/team` });
+  expect(await fleet.ok("deploy", "team")).toBe("al is unchanged.\n");
+});
+
 needingPostgres("an agent that was started by hand is not deployed over", async () => {
   const fleet = await newFleet({ al: [WAIT] });
   const file = fleet.agent("al");

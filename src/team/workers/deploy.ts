@@ -9,7 +9,7 @@ import type { AgentSettings, Environment } from "../../config/types.js";
 import { isUnresolved } from "../../config/variables.js";
 import { isWanted } from "../../store/deployments.js";
 import type { Deployment } from "../../store/types.js";
-import { type Parcel, pack } from "./parcel.js";
+import { type Parcel, pack, parcelOf } from "./parcel.js";
 import { checkPortability, needsItsFolder } from "./portability.js";
 
 export interface Candidate extends Parcel {
@@ -59,8 +59,8 @@ function findLeak({ file, text, settings }: Candidate, environment: Environment)
 
 /** Stores all of them or none. One that is running or done, and has not changed, is left alone unless `fresh`. */
 export async function deploy(store: AgentStore, candidates: Candidate[], fresh?: boolean): Promise<DeployOutcome[]> {
-  const outcomes = await Promise.all(candidates.map((candidate) => outcomeFor(store, candidate, fresh)));
-  const changed = candidates.filter((_, i) => outcomes[i] !== "unchanged" && outcomes[i] !== "completed");
+  const weighed = await Promise.all(candidates.map((candidate) => weigh(store, candidate, fresh)));
+  const changed = weighed.filter(({ outcome }) => outcome !== "unchanged" && outcome !== "completed");
   await store.agents.register(changed.map(({ settings, team, task }) => profileOf(settings, { team, task })));
   await store.deployments.put(
     changed.map(({ settings: { username, hosts }, ...parcel }) => ({
@@ -70,10 +70,14 @@ export async function deploy(store: AgentStore, candidates: Candidate[], fresh?:
       course: { fresh },
     })),
   );
-  return outcomes;
+  return weighed.map(({ outcome }) => outcome);
 }
 
-async function outcomeFor(store: AgentStore, candidate: Candidate, fresh?: boolean): Promise<DeployOutcome> {
+async function weigh(
+  store: AgentStore,
+  candidate: Candidate,
+  fresh?: boolean,
+): Promise<Candidate & { outcome: DeployOutcome }> {
   const { username } = candidate.settings;
   const [before, agent] = await Promise.all([store.deployments.get(username), store.agents.get(username)]);
   if (agent?.holder && (!before || agent.lead)) {
@@ -82,12 +86,16 @@ async function outcomeFor(store: AgentStore, candidate: Candidate, fresh?: boole
       `${username} is already running (process ${pid} on ${host}), and not as a deployed agent. End it with \`naisys stop ${username}\`.`,
     );
   }
-  if (!before) return "deployed";
-  if (before.definition !== pack(candidate)) return "updated";
-  return fresh ? "started" : outcomeIfSame(before);
+  if (!before) return { ...candidate, outcome: "deployed" };
+  // One file of a folder that was deployed whole stays in its team.
+  const { file, team } = parcelOf(before.definition);
+  const next = file === candidate.file ? { ...candidate, team: candidate.team ?? team } : candidate;
+  return { ...next, outcome: outcomeOf(before, pack(next), fresh) };
 }
 
-function outcomeIfSame(deployment: Deployment): DeployOutcome {
-  if (deployment.course.ending === "completed") return "completed";
-  return isWanted(deployment) && !deployment.course.trouble ? "unchanged" : "started";
+function outcomeOf(before: Deployment, definition: string, fresh?: boolean): DeployOutcome {
+  if (before.definition !== definition) return "updated";
+  if (fresh) return "started";
+  if (before.course.ending === "completed") return "completed";
+  return isWanted(before) && !before.course.trouble ? "unchanged" : "started";
 }

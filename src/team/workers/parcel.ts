@@ -15,9 +15,11 @@ export interface Parcel {
 
 export const pack = ({ file, text, task, team }: Parcel): string => JSON.stringify({ file, text, task, team });
 
+export const parcelOf = (packed: string): Parcel => JSON.parse(packed) as Parcel;
+
 /** Resolves a deployment's variables with this worker's own. */
 export function unpack(packed: string, environment: Environment): { definition: AgentDefinition } & StartOptions {
-  const { file, text, task, team } = JSON.parse(packed) as Parcel;
+  const { file, text, task, team } = parcelOf(packed);
   const definition = parseAgent(text, { file, directory: dirname(file) }, environment);
   // If the team's files are on this host, a sandbox must keep them unchanged for the next deployment.
   const files = team && definition.settings.sandbox && statOf(file) ? agentFilesAt(team) : [];

@@ -62,6 +62,8 @@ export class AgentPane {
   }
 
   private async order(path: string, receipt: string, body?: string): Promise<boolean> {
+    // The store waits for an absent database.
+    this.tell("Sending…");
     try {
       await post(path, body);
       this.tell(receipt);
@@ -81,10 +83,11 @@ export class AgentPane {
 
 function drawHeader(agent: AgentView): void {
   const { username, title, lead, host, running, wanted, note, task, state, lastCommand } = agent;
-  const facts = [title, lead && `works for ${lead}`, host && `${running ? "on" : "last on"} ${host}`, note, task];
+  const facts = [title, lead && `works for ${lead}`, host && `${running ? "on" : "last on"} ${host}`, task];
   const about = make("p", "about", facts.filter(Boolean).join(" · "));
   about.title = about.textContent;
-  byId("profile").replaceChildren(make("div", "head", make("h2", "", username), stateBadge(agent)), about);
+  const head = make("div", "head", make("h2", "", username), stateBadge(agent));
+  byId("profile").replaceChildren(head, about, ...(note ? [make("p", "note", note)] : []));
   byId("gauges").replaceChildren(...gauges(agent));
   byId("stop").hidden = !running && !wanted;
   const doing = state === "running" ? [make("code", "", lastCommand)] : [];
