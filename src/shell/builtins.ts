@@ -168,7 +168,7 @@ export class BuiltinServer {
     answer.on("close", () => hold(false));
     hold(true);
     // sh knows no folder when its own has been deleted.
-    const call = { name, args, cwd: cwd.startsWith("/") ? cwd : this.options.cwd, readInput, signal };
+    const call = { name, args, cwd: cwd.startsWith("/") ? cwd : this.options.cwd, inForeground, readInput, signal };
     return this.options.builtins.run(call).finally(() => hold(false));
   }
 }

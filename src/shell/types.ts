@@ -31,6 +31,8 @@ export interface BuiltinCall {
   args: string[];
   /** The caller's folder, which in a subshell is not the shell's. */
   cwd: string;
+  /** Whether the shell is waiting for the caller, which it does not for a background job. */
+  inForeground: boolean;
   /** All piped or redirected input; undefined when that is the terminal. */
   readInput(): Promise<string | undefined>;
   /** Aborts when the caller is killed or the shell closes. */

@@ -12,8 +12,6 @@ export class MailWaits {
   /** In the order in which they started, so a lead comes before its subagents. */
   private readonly running = new Set<string>();
   private readonly finished = new Set<string>();
-  /** Those whose shell has not handed control back. */
-  private readonly inCommand = new Set<string>();
   private readonly waiters = new Map<string, Waiter>();
   private readonly told = new Set<string>();
 
@@ -34,13 +32,6 @@ export class MailWaits {
   hear(event: AgentEvent): void {
     // After mail or talk has reached someone, the next deadlock is a new one.
     if (event.type === "message" && event.kind !== "notice") this.told.clear();
-    else if (event.type === "output") this.inCommand.delete(event.agent);
-    else if (event.type === "command") {
-      this.inCommand.add(event.agent);
-      // A wait that is left from an earlier command is in the background, and its agent is at work.
-      if (event.input) void this.check();
-      else this.waiters.delete(event.agent);
-    }
   }
 
   watch(username: string, inbox: Inbox, signal: AbortSignal): Promise<string> {
@@ -53,8 +44,8 @@ export class MailWaits {
   }
 
   private get allWait(): boolean {
-    const { running, waiters, inCommand } = this;
-    const waits = (name: string): boolean => inCommand.has(name) && waiters.get(name)?.inbox.isEmpty === true;
+    const { running, waiters } = this;
+    const waits = (name: string): boolean => waiters.get(name)?.inbox.isEmpty === true;
     return running.size > 0 && waiters.size >= running.size && [...running].every(waits);
   }
 

@@ -90,7 +90,9 @@ test("a double-quoted note reaches the command as it was written", () => {
   fc.assert(
     fc.property(soup, (note) => {
       const { run } = rule(`comment "${note.replace(/["\\]/g, "\\$&")}"`);
-      expect(execFileSync("bash", ["-c", `comment() { printf %s "$1"; }; ${run}`], { encoding: "utf8" })).toBe(note);
+      expect(
+        execFileSync("bash", ["--norc", "-c", `comment() { printf %s "$1"; }; ${run}`], { encoding: "utf8" }),
+      ).toBe(note);
     }),
     { numRuns: 60 },
   );
@@ -101,7 +103,7 @@ test("what needs no approval makes bash run nothing but the built-in", () => {
   fc.assert(
     fc.property(harmless, ({ run }) => {
       const prelude = "exec 3>&1; PATH=/nowhere; pause() { :; }; command_not_found_handle() { echo RAN >&3; }";
-      expect(spawnSync("/bin/bash", ["-c", `${prelude}\n${run}`], { encoding: "utf8" }).stdout).toBe("");
+      expect(spawnSync("/bin/bash", ["--norc", "-c", `${prelude}\n${run}`], { encoding: "utf8" }).stdout).toBe("");
     }),
     { numRuns: 400 },
   );

@@ -56,7 +56,9 @@ test("a secret is masked as bash, JSON and URLs spell it", () => {
   const P = `it's "a" \\ $ecret/+word`;
   const script =
     'declare -p P; node -p "JSON.stringify(process.env.P) + encodeURIComponent(process.env.P)"; set -x; : "$P"';
-  const printed = execFileSync("bash", ["-c", `exec 2>&1; ${script}`], { env: { PATH: process.env.PATH, P } });
+  const printed = execFileSync("bash", ["--norc", "-c", `exec 2>&1; ${script}`], {
+    env: { PATH: process.env.PATH, P },
+  });
   expect(new Masker([P]).mask(printed.toString())).toBe(`declare -x P="${MASK}"\n"${MASK}"${MASK}\n+ : '${MASK}'\n`);
 });
 

@@ -9,7 +9,7 @@ const AWKWARD = `it's "two  words" $(touch ran) \`touch ran\` $HOME \\n * ;\nEOF
 
 function bash(command, value, cwd) {
   const script = insertResults(command, new Map([["a", value]]));
-  const { stdout, stderr } = spawnSync("bash", ["-c", script], { cwd, encoding: "utf8" });
+  const { stdout, stderr } = spawnSync("bash", ["--norc", "-c", script], { cwd, encoding: "utf8" });
   return stdout + stderr;
 }
 

@@ -28,8 +28,8 @@ export function llmail(agent: AgentServices, watchForDeadlock: DeadlockWatch): B
       const letter = replyTo(await ownMail(agent, id), agent.settings.username);
       return send(agent, { ...letter, body: await textOf(words, call, "llmail reply <id> '<body>'") });
     },
-    wait: ([seconds = `${DEFAULT_WAIT_SECONDS}`], { signal }) =>
-      wait(agent, secondsOf(seconds, "llmail wait [seconds]"), watchForDeadlock, signal),
+    wait: ([seconds = `${DEFAULT_WAIT_SECONDS}`], call) =>
+      wait(agent, secondsOf(seconds, "llmail wait [seconds]"), watchForDeadlock, call),
     inbox: async () => (await listMail(agent, { recipient: agent.settings.username })) || "No mail.",
     async read([id]) {
       const mail = await ownMail(agent, id);
@@ -108,17 +108,19 @@ async function wait(
   agent: AgentServices,
   seconds: number,
   watchForDeadlock: DeadlockWatch,
-  signal: AbortSignal,
+  { signal, inForeground }: BuiltinCall,
 ): Promise<string> {
   const { inbox } = agent;
   let answer = "";
   // The mail itself is shown next, so there is nothing to print.
   const arrival = (stop: AbortSignal): Promise<string> => inbox.until(() => !inbox.isEmpty, stop).then(() => "");
+  // While a job waits in the background, its agent is at work.
+  const endings = inForeground ? [arrival, watchForDeadlock] : [arrival];
   const ended = await agent.during("waiting for mail", () =>
     within(
       seconds * 1000,
       signal,
-      async (stop) => (answer = await Promise.race([arrival(stop), watchForDeadlock(stop)])),
+      async (stop) => (answer = await Promise.race(endings.map((ending) => ending(stop)))),
     ),
   );
   inbox.endBlackout();
