@@ -4,6 +4,7 @@ import { stateOf } from "../../agent/state.js";
 import { NaisysError } from "../../base/errors.js";
 import { within } from "../../base/time.js";
 import { estimateTokens } from "../../base/tokens.js";
+import type { BuiltinCall } from "../../shell/types.js";
 import type { AgentRecord, Mail, MailQuery } from "../../store/types.js";
 import { secondsOf, textOf, withSubcommands } from "../arguments.js";
 import { ADMIN, type Letter, listed, post, replyTo, sameUser } from "./directory.js";
