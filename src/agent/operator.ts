@@ -13,7 +13,8 @@ import { describeResult, INTERRUPTED, notRun, shortFolder, tokenGauge } from "./
 const LEAST_OUTPUT_TOKENS = 200;
 /** How much more room listings and code may take than the estimate by which they are cut. */
 const OUTPUT_DENSITY = 1.4;
-const WAITS = /(^|[\s;&|(])(sleep|pause|llmail\s+wait)(\s|$)/;
+/** With a length of time, which tells it from a mention or a mistake. */
+const WAITS = /\b(sleep|pause) +["']?[\d.$]|\bllmail +wait(?! +[a-z])/;
 
 export interface OperatorOptions {
   username: string;

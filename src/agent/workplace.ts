@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { UsageError } from "../base/errors.js";
 import type { Masker } from "../base/secrets.js";
 import { secretsOf } from "../config/agent-file.js";
-import { statOf } from "../config/files.js";
+import { inAnyCase, statOf } from "../config/files.js";
 import type { AgentDefinition, AgentSettings, Environment } from "../config/types.js";
 import { startShell } from "../shell/shell.js";
 import type { Sandbox, Shell, ShellOptions } from "../shell/types.js";
@@ -24,7 +24,7 @@ export interface Workplace {
 const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
 export function homeFolder(username: string, { dataFolder }: Environment): string {
-  return join(dataFolder, "home", username);
+  return inAnyCase(join(dataFolder, "home"), username);
 }
 
 export function workingFolder({ username, workingDirectory }: AgentSettings, environment: Environment): string {

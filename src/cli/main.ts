@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { EXIT_CODES, messageOf, NaisysError } from "../base/errors.js";
+import { codeOf, EXIT_CODES, messageOf, NaisysError } from "../base/errors.js";
 import { defineAssistantCommands } from "./assistant/define.js";
 import { defineHostCommands } from "./hosts/define.js";
 import { definePlanCommand } from "./plan/define.js";
@@ -11,6 +11,7 @@ import { defineViewCommands } from "./view/define.js";
 declare const NAISYS_VERSION: string;
 
 const EXIT_AFTER_SIGPIPE = 141;
+const READER_GONE = ["EPIPE", "ECONNRESET"];
 
 const program = new Command("naisys")
   .description("Lets a language model operate a real Linux shell, within a spend limit that cannot be passed.")
@@ -33,7 +34,12 @@ for (const define of [
 }
 
 // Whoever was reading, such as `head` or a closed terminal, has gone. The shells end with this process.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => process.exit(EXIT_AFTER_SIGPIPE));
+process.stderr.on("error", () => process.exit(EXIT_AFTER_SIGPIPE));
+process.stdout.on("error", (error) => {
+  if (process.stdout.isTTY || READER_GONE.includes(codeOf(error) ?? "")) process.exit(EXIT_AFTER_SIGPIPE);
+  process.stderr.write(`naisys: Cannot write the output (${messageOf(error)}). Send it elsewhere.\n`);
+  process.exit(EXIT_CODES.failed);
+});
 
 try {
   await program.parseAsync();

@@ -53,6 +53,8 @@ export function loadAgents(
   overrides?: AgentOverrides,
   inspect?: Inspect,
 ): AgentDefinition[] {
+  // As from an unset variable. Resolved, it would be every agent in the current folder.
+  if (fileOrFolder === "") throw new UsageError("The agent's path is empty. Name an agent file, or . for this folder.");
   const problems: string[] = [];
   const agents: AgentDefinition[] = [];
   const fileByName = new Map<string, string>();

@@ -1,5 +1,5 @@
-import { readFileSync, type Stats, statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../base/errors.js";
 
 const LARGEST_FILE_BYTES = 2 ** 20;
@@ -28,6 +28,12 @@ export function statOf(path: string): Stats | undefined {
 }
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+
+/** The path of `name` in a folder, spelt as the entry that is there if only its letter case differs. */
+export function inAnyCase(folder: string, name: string): string {
+  const others = statOf(join(folder, name)) || !isFolder(folder) ? [] : readdirSync(folder);
+  return join(folder, others.find((other) => other.toLowerCase() === name.toLowerCase()) ?? name);
+}
 
 /** The text of an agent file or a `.env`. */
 export function readConfigFile(file: string): string {

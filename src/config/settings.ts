@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { oneLine } from "../base/text.js";
-import { resolvePath } from "./files.js";
+import { inAnyCase, resolvePath } from "./files.js";
 import { checkMcpEndpoints } from "./mcp-endpoints.js";
 import { dotted, type Path, type Report, valueAt } from "./places.js";
 import { AGENT_KEYS, agentSchema, USUAL_OUTPUT_TOKENS } from "./schema.js";
@@ -104,7 +104,7 @@ function settle(
   if (key === "workingDirectory") {
     return text
       ? resolvePath(text, directory, environment.userHome)
-      : join(environment.dataFolder, "home", other("username"));
+      : inAnyCase(join(environment.dataFolder, "home"), other("username"));
   }
   if (text !== undefined || !AGENT_KEYS.includes(key)) return text;
   if (["dreamModel", "webModel", "guardModel"].includes(key)) return other("shellModel");
@@ -130,6 +130,8 @@ function complete(parsed: Parsed, { directory, environment }: Context): AgentSet
   const sandbox = parsed.sandbox === true ? { network: true, writable: [] } : parsed.sandbox;
   return {
     ...parsed,
+    // It is only ever shown, and is stored for others to see.
+    title: environment.masker.mask(parsed.title),
     dreamModel: parsed.dreamModel ?? shellModel,
     webModel: parsed.webModel ?? shellModel,
     guardModel: parsed.guardModel ?? shellModel,

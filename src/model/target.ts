@@ -73,7 +73,9 @@ export function priceOf(target: Target, settings: ModelSettings, selfHosted: boo
   const { provider, id, name, written } = target;
   const isDefaultLocal = provider === "local" && id === (valueOf(settings.variables, "LOCAL_LLM_NAME") ?? "");
   const given = new Map(Object.entries(settings.prices ?? {}).map(([key, price]) => [key.toLowerCase(), price]));
-  const own = [written, name, ...(isDefaultLocal ? ["local"] : [])].map((key) => given.get(key.trim().toLowerCase()));
+  // A model that would count as free takes any price that can be meant for it. A hosted one needs its own.
+  const looser = selfHosted ? [id, provider] : isDefaultLocal ? ["local"] : [];
+  const own = [written, name, ...looser].map((key) => given.get(key.trim().toLowerCase()));
   return own.find(Boolean) ?? MODELS.get(name)?.price ?? IMAGE_MODELS.get(name) ?? (selfHosted ? FREE : undefined);
 }
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { openAgentStore } from "../agent/store.js";
+import { UsageError } from "../base/errors.js";
 import { type AgentInput, defineAgent, loadAgentFile, loadAgents } from "../config/agent-file.js";
 import { isFolder } from "../config/files.js";
 import type { AgentOverrides, Environment } from "../config/types.js";
@@ -13,6 +14,8 @@ export interface Choices {
 export type TargetOptions = Omit<RunOptions, "store"> & Choices & { onStoreNotice: (text: string) => void };
 
 export function overridesOf({ model, cwd }: Choices, environment: Environment): AgentOverrides {
+  // As from an unset variable. Resolved, it would hand the agent the current folder.
+  if (cwd === "") throw new UsageError("--cwd is empty. Name a folder, or . for this one.");
   return {
     ...(model !== undefined && { shellModel: model }),
     ...(cwd !== undefined && { workingDirectory: resolve(environment.cwd, cwd) }),

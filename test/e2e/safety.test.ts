@@ -157,3 +157,14 @@ needing("bwrap")("a sandbox keeps the agent file, .env and the database from the
   const made = ["escaped", "work/by-smith", "work/by-smith-helper"].map((name) => existsSync(join(scene.folder, name)));
   expect(made).toEqual([false, true, true]);
 });
+
+test("a secret in a title is not stored", async () => {
+  const scene = new Scene();
+  await scene.run([], { config: { title: "Keeper of ${env.OPENAI_API_KEY}" } });
+  expect(
+    scene
+      .stored()
+      .filter(([, text]) => text.includes(KEYS.OPENAI_API_KEY))
+      .map(([file]) => file),
+  ).toEqual([]);
+});

@@ -165,3 +165,22 @@ test(`${KILLS} kills at random moments lose no journal entry or spend, and repea
   expect(totalDollars).toBeGreaterThanOrEqual(billed(requests) - 1e-6);
   expect(totalDollars - unknownDollars).toBeLessThanOrEqual(billed(requests) + 1e-6);
 });
+
+test.each(["pause soon", "llmail wait forever", "grep sleep absent.sh"])(
+  "%s does not wait, so repeating it is stuck",
+  async (command) => {
+    const { turns } = await new Scene().run(Array(12).fill(command), { code: 5 });
+    expect(turns).toHaveLength(6);
+  },
+);
+
+test.each([
+  "sleep .01; false",
+  "sh -c '/bin/sleep 0.01'",
+  "for i in 1; do sleep $((0)); done",
+  "true\npause 0.01s",
+  "llmail wait 0.01",
+])("%j waits, so repeating it is no cycle", async (command) => {
+  const { turns } = await new Scene().run(Array(8).fill(command));
+  expect(turns).toHaveLength(9);
+});

@@ -37,6 +37,9 @@ needing("tmux")(
     type(open);
     await shows(/opened1/);
     await Promise.all([paneShows("ann", "debug@"), paneShows("bob", "debug@"), paneShows("cy", "does not exist")]);
+    const visible = () => tmux("capture-pane", "-p", "-J", "-t", idOf("cy"));
+    await until(() => tmux("display", "-p", "-t", idOf("cy"), "#{pane_dead}").trim() === "1", "cy's pane died");
+    expect(visible()).toContain("naisys: The working folder");
     tmux("send-keys", "-t", idOf("ann"), "llmail users", "Enter", "Enter");
     await paneShows("ann", "cy (Assistant): teammate");
     await until(() => requests.length, "ann's turn");

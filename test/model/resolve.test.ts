@@ -80,7 +80,9 @@ describe("prices", () => {
     ["local", "LOCAL", 7e9],
     ["local", "local/served", 7e9],
     ["local/served", "local", 7e9],
-    ["local/another", "local", 0],
+    ["local/another", "local", 7e9],
+    ["local/vendor/big", "vendor/big", 7e9],
+    ["local", "served", 7e9],
     ["gpt4o", "gpt4o", 14e9],
     ["gpt4o", "openai/gpt-6.2-sol", 14e9],
   ])("%s, with a price under %s, costs %i", async (name, key, cost) => {

@@ -84,6 +84,8 @@ export async function openPanes(folder: string, environment: Environment, flags:
 
 /** One member at its console, with the environment of whoever opened the folder. */
 export async function runPane(socket: string, index: number): Promise<void> {
+  // tmux scrolls a dead pane by a line, which would hide an error in the first.
+  process.stdout.write("\n");
   const { variables, cwd, flags, team } = (await json(connect(socket)).catch(() => {
     throw new NaisysError("This pane cannot start by itself. Run `naisys <folder>` again.");
   })) as Briefing;

@@ -32,6 +32,12 @@ export function defineRunCommands(program: Command): void {
       await openTarget(target, flags);
     });
 
+  // They would be dropped unseen, and `naisys --model local plan` would pay a hosted model.
+  program.hook("preSubcommand", (_, command) => {
+    const [misplaced] = Object.keys(program.opts());
+    if (misplaced) program.error(`error: --${misplaced} must come after the command, ${command.name()}.`);
+  });
+
   withJobFlags(program.command("run"), "what to do, besides the agent's prompt; - reads standard input")
     .description("run unattended: progress goes to stderr, the result to stdout")
     .showHelpAfterError('Usage: naisys run <agent.yaml or folder> [--task "what to do"]. --help lists the rest.')
