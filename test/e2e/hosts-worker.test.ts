@@ -73,7 +73,7 @@ needingPostgres("one that completes, is stuck or meets its limit is not run agai
   await noJobsLeft(fleet);
   expect(await fleet.ok("status")).toMatch(/^done +completed.*\npoor +spend-limit.*\nstuck +stuck/m);
   await fleet.ok("stop", "stuck");
-  await fleet.ok("deploy", done);
+  await fleet.ok("deploy", fleet.agent("done", { title: "Changed" }));
   await turn(fleet, "done", 2);
   await reaches(fleet, "done", "completed");
   expect(await fleet.ok("deploy", done)).toContain("has completed its job; --fresh");
