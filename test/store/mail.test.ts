@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { until } from "../support/scene.js";
 import { AWKWARD, note, onBothDatabases, profile } from "./world.js";
 
-const MAILS_EACH = Number(process.env.NAISYS_TEST_MAILS ?? 60);
+const MAILS_EACH = Number(process.env.TEST_MAILS ?? 60);
 const letter = (from, to, subject = "s", more = {}) => ({ from, to, subject, body: "", ...more });
 
 onBothDatabases((newWorld) => {
@@ -131,7 +131,7 @@ onBothDatabases((newWorld) => {
     expect(distinct.size).toBe(journalled.length);
     expect((await mail.undelivered("admin", Infinity)).map(({ subject }) => subject).sort()).toEqual(journalled.sort());
     expect(kills).toBeGreaterThan(0);
-    if (process.env.NAISYS_TEST_MAILS)
+    if (process.env.TEST_MAILS)
       console.log(`${acknowledged.length} acknowledged, ${distinct.size} read, ${kills} kills`);
   });
 });
