@@ -1,5 +1,4 @@
 // A built-in command with the real gate, models, settings and sandbox around it, but no agent loop.
-import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -12,7 +11,7 @@ import { loadEnvironment } from "../../src/config/environment.js";
 import { resolveModel } from "../../src/model/resolve.js";
 import { createSandbox } from "../../src/shell/sandbox.js";
 import { MemoryLedger } from "../../src/store/memory-ledger.js";
-import { ROOT, Scene } from "../support/scene.js";
+import { listening, ROOT, Scene } from "../support/scene.js";
 
 export const EVERYTHING = join(ROOT, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
 
@@ -26,10 +25,8 @@ export async function serve(pages) {
     const [status, type, body, headers] = Array.isArray(page) ? page : [200, "text/html", page];
     response.writeHead(status, { "content-type": type, ...headers }).end(body);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+  return { url: `http://127.0.0.1:${await listening(server)}`, requests, close };
 }
 
 /** In a sandbox, `scene.home` is writable, `shelf/` is read-only, and `private/` is hidden. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { needing } from "../support/programs.js";
-import { byMarker, inOrder, Scene, until } from "../support/scene.js";
+import { byMarker, inOrder, NO_MODEL, Scene, until } from "../support/scene.js";
 import { open } from "./console-support.js";
 
 const inTmux = needing("tmux");
@@ -107,7 +107,7 @@ test("piped lines drive the console, and their end ends it", async () => {
 
 test("a tour that is interrupted leaves nothing behind", async () => {
   const scene = new Scene();
-  const env = { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "", LOCAL_LLM_URL: "", LOCAL_LLM_NAME: "" };
+  const env = NO_MODEL;
   const { child, printed, ended } = await scene.start(["start"], [], { env: { ...env, TMPDIR: scene.folder } });
   await until(() => printed.stdout.includes("SCRIPTED TOUR"), "the tour began");
   child.kill("SIGINT");

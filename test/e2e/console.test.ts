@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { needing } from "../support/programs.js";
-import { PRICED, Scene, until } from "../support/scene.js";
+import { NO_MODEL, PRICED, Scene, until } from "../support/scene.js";
 import { open } from "./console-support.js";
 
 const test = needing("tmux");
@@ -150,7 +150,7 @@ test("after completetask the agent is idle, until mail wakes it", async () => {
 });
 
 test("with no model, the tour leaves the person at the debug prompt", async () => {
-  const env = { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "", LOCAL_LLM_URL: "", LOCAL_LLM_NAME: "" };
+  const env = NO_MODEL;
   const { shows } = await new Scene().terminal("naisys start", [], env);
   await shows(/That was the scripted tour[^]*debug@naisys/);
 });

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { text as readText } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { numbered, outputs, spend, startWeb, storeOf } from "../report/support.js";
-import { KEYS, ROOT, Scene } from "../support/scene.js";
+import { KEYS, listening, ROOT, Scene } from "../support/scene.js";
 
 const READS = ["/", "/app.js", "/style.css", "/api/state", "/api/spend", "/api/mail", "/api/agents/smith/transcript"];
 const ORDERS = ["/api/agents/smith/talk", "/api/agents/smith/stop"];
@@ -120,10 +120,8 @@ test("the plot adds up to what was spent, with small spenders in one line", asyn
 
 test("a port that was asked for must be free, and otherwise any is taken", async () => {
   const scene = new Scene();
-  const taken = createServer().listen(0, "127.0.0.1");
-  onTestFinished(() => void taken.close());
-  await once(taken, "listening");
-  const faults = { [taken.address().port]: /is in use\. Give another/, 70000: /above 65535/, http: /whole number/ };
+  const taken = await listening(createServer());
+  const faults = { [taken]: /is in use\. Give another/, 70000: /above 65535/, http: /whole number/ };
   for (const [port, fault] of Object.entries(faults)) {
     expect(await scene.naisys(["web", "--port", port])).toMatchObject({
       code: 2,

@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from "vitest";
 import { Fleet } from "../support/fleet.js";
 import { sharedPostgres } from "../support/postgres.js";
-import { byMarker, inOrder } from "../support/scene.js";
+import { byRole } from "../support/scene.js";
 
 /** A reply that never comes, and a command that waits. */
 export const NEVER = () => new Promise(() => {});
@@ -21,11 +21,7 @@ export function fleets() {
   vi.setConfig({ testTimeout: 180_000 });
   const postgres = sharedPostgres();
   const newFleet = async (replies = {}) => {
-    const scripts = Object.entries(replies).map(([name, one]) => [
-      `ROLE-${name}.`,
-      Array.isArray(one) ? inOrder(one) : one,
-    ]);
-    const fleet = await Fleet.create(await (await postgres()).newDatabase(), byMarker(Object.fromEntries(scripts)));
+    const fleet = await Fleet.create(await (await postgres()).newDatabase(), byRole(replies));
     onTestFinished(() => fleet.close());
     return fleet;
   };

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/base/tokens.js";
-import { billed, PRICED, ROOT, Scene, until } from "../support/scene.js";
+import { billed, NO_MODEL, PRICED, ROOT, Scene, until } from "../support/scene.js";
 
 test.each(["local", "gpt4turbo", "claude3sonnet", "gemini-pro"])(
   "a job on %s, with history only added to",
@@ -112,7 +112,7 @@ test("a program runs an agent, hears its events, and can stop it", async () => {
 });
 
 test("with no model, the first run says how to add one and plays the tour", async () => {
-  const env = { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "", LOCAL_LLM_URL: "", LOCAL_LLM_NAME: "" };
+  const env = NO_MODEL;
   const { code, stdout, requests } = await new Scene().naisys(["start"], [], { env });
   expect([code, requests.length]).toEqual([0, 0]);
   expect(stdout).toMatch(/OPENAI_API_KEY[^]*SCRIPTED TOUR[^]*Building Orchard[^]*page_1700[^]*They fall down/);

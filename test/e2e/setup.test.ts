@@ -3,9 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, sym
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needing } from "../support/programs.js";
-import { BIN, KEYS, ROOT, Scene } from "../support/scene.js";
-
-const NO_KEYS = { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "" };
+import { BIN, KEYS, NO_KEYS, ROOT, Scene } from "../support/scene.js";
 
 /** An environment whose PATH has Node and nothing else. */
 function onlyNode(scene) {

@@ -1,4 +1,4 @@
-import { byMarker, inOrder, Scene } from "../support/scene.js";
+import { byRole, Scene } from "../support/scene.js";
 
 const member = (scene, name, config?) =>
   scene.agent({ username: name, title: `${name}-title`, agentPrompt: `ROLE-${name}.`, ...config }, `team/${name}.yaml`);
@@ -7,11 +7,7 @@ export const turnsOf = (requests, marker) => requests.filter(({ tool, text }) =>
 export async function runTeam(scripts, configs = {}) {
   const scene = new Scene();
   for (const name of Object.keys(scripts)) member(scene, name, configs[name]);
-  const entries = Object.entries(scripts).map(([name, script]) => [
-    `ROLE-${name}.`,
-    Array.isArray(script) ? inOrder(script) : script,
-  ]);
-  const run = await scene.naisys(["run", "team"], byMarker(Object.fromEntries(entries)));
+  const run = await scene.naisys(["run", "team"], byRole(scripts));
   return {
     ...run,
     scene,

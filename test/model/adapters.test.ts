@@ -1,8 +1,8 @@
 // What every adapter must do alike, through its real SDK.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { resolveModel } from "../../src/model/resolve.js";
+import { freePort } from "../support/loopback.js";
 import { startModel } from "../support/model-server.js";
-import { freePort } from "../support/real-servers.js";
 import { inOrder, KEYS, until } from "../support/scene.js";
 import {
   failureOf,

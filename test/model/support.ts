@@ -1,8 +1,7 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import { onTestFinished } from "vitest";
 import { resolveModel } from "../../src/model/resolve.js";
-import { KEYS } from "../support/scene.js";
+import { endpointsAt } from "../support/loopback.js";
+import { KEYS, listening } from "../support/scene.js";
 
 const TOOL = {
   name: "shell",
@@ -24,15 +23,7 @@ export const failureOf = (promise) =>
     (error) => error,
   );
 
-/** Every provider, pointed at one server. */
-export const variablesFor = (url) => ({
-  ...KEYS,
-  OPENAI_BASE_URL: `${url}/v1`,
-  ANTHROPIC_BASE_URL: url,
-  GOOGLE_GEMINI_BASE_URL: url,
-  LOCAL_LLM_URL: `${url}/v1`,
-  OLLAMA_HOST: url,
-});
+export const variablesFor = (url) => ({ ...KEYS, ...endpointsAt(url) });
 
 export const sse = (...events) =>
   events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");
@@ -61,9 +52,7 @@ export async function wireServer(replies, about = {}) {
     if (typeof reply === "function") reply(response);
     else response.writeHead(200, { "content-type": "text/event-stream" }).end(reply);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = `http://127.0.0.1:${await listening(server)}`;
   return { url, requests, variables: variablesFor(url) };
 }
 

@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { createServer, globalAgent } from "node:https";
@@ -10,14 +9,10 @@ import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { resolveModel } from "../../src/model/resolve.js";
 import { needing } from "../support/programs.js";
-import { ROOT, Scene, scratchFolder } from "../support/scene.js";
+import { listening, ROOT, Scene, scratchFolder } from "../support/scene.js";
 import { CHAT_OK, failureOf, refusal, request, sse, user, variablesFor, wired, wireServer } from "./support.js";
 
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return `127.0.0.1:${server.address().port}`;
-}
+const addressOf = async (server) => `127.0.0.1:${await listening(server)}`;
 
 /** Makes five calls, and gives what became of each, with the number of the connection that carried it. */
 async function callsTo(answer) {
@@ -29,8 +24,7 @@ async function callsTo(answer) {
     sockets.push(incoming.socket);
     incoming.resume().on("end", () => answer(response, reused));
   });
-  const model = await resolveModel("local", { variables: variablesFor(`http://${await listening(server)}`) });
-  onTestFinished(() => server.closeAllConnections());
+  const model = await resolveModel("local", { variables: variablesFor(`http://${await addressOf(server)}`) });
   for (let call = 0; call < 5; call++) {
     const reply = await model.complete(request()).catch((error) => error);
     const outcome = reply.details?.mayBeBilled ? "unknown" : reply.message.text;
@@ -55,7 +49,7 @@ test.each([
 });
 
 test("a request that was cut off while it was being sent is free", async () => {
-  const host = await listening(createSocketServer((socket) => socket.resetAndDestroy()));
+  const host = await addressOf(createSocketServer((socket) => socket.resetAndDestroy()));
   const model = await resolveModel("local", { variables: variablesFor(`http://${host}`) });
   const failure = await failureOf(model.complete(request({ messages: [user("x".repeat(30e6))] })));
   expect(failure).toMatchObject({ kind: "transient", details: { mayBeBilled: false } });
@@ -110,7 +104,7 @@ needing("openssl")("HTTPS works with a trusted certificate, and sends nothing wi
   const server = createServer({ key, cert }, (incoming, response) =>
     incoming.resume().on("end", () => (incoming.method === "GET" ? response.end("{}") : replies.shift()(response))),
   );
-  const settings = { variables: variablesFor(`https://${await listening(server)}`) };
+  const settings = { variables: variablesFor(`https://${await addressOf(server)}`) };
   const untrusted = await failureOf((await resolveModel("local", settings)).complete(request()));
   expect(untrusted).toMatchObject({ kind: "rejected", details: { mayBeBilled: false } });
   expect(untrusted.message).toMatch(/NODE_EXTRA_CA_CERTS/);

@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { freePort } from "../support/loopback.js";
 import { needing } from "../support/programs.js";
 import { until } from "../support/scene.js";
 import { exited, openShell, WAITING } from "./support.js";
@@ -173,10 +173,7 @@ needing(
   "sshd",
 )("ssh: its questions and the remote prompt, but not remote work", async () => {
   const { shell, home } = await openShell();
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  probe.close();
+  const port = await freePort();
   execFileSync("ssh-keygen", ["-qt", "ed25519", "-N", "", "-f", join(home, "host")]);
   execFileSync("ssh-keygen", ["-qt", "ed25519", "-N", "open sesame", "-f", join(home, "key")]);
   copyFileSync(join(home, "key.pub"), join(home, "authorized"));

@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { scriptedEnvironment } from "./loopback.js";
 import { startModel } from "./model-server.js";
 import { runSql } from "./postgres-server.js";
 
@@ -22,20 +23,10 @@ export class Fleet {
   }
 
   env(host, more = {}) {
-    const { url } = this.model;
     return {
-      PATH: process.env.PATH,
-      HOME: this.folder,
-      LANG: "C.UTF-8",
+      ...scriptedEnvironment(this.model.url, this.folder),
       NAISYS_FOLDER: join(this.folder, host),
       NAISYS_DATABASE_URL: this.url,
-      LOCAL_LLM_URL: `${url}/v1`,
-      LOCAL_LLM_NAME: "scripted",
-      OPENAI_BASE_URL: `${url}/v1`,
-      ANTHROPIC_BASE_URL: url,
-      GOOGLE_GEMINI_BASE_URL: url,
-      OLLAMA_HOST: url,
-      SEARCH_URL: `${url}/search?q=%s`,
       ...more,
     };
   }

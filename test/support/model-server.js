@@ -10,6 +10,7 @@
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { listenOnLoopback } from "./loopback.js";
 
 /** Arguments for the shell tool of naisys, and of the peers that bench/ measures it against. */
 const SHELL_TOOLS = {
@@ -240,9 +241,8 @@ export async function startModel(script) {
     outgoing.end(streamed ? events.map(frame).join("") : JSON.stringify(whole));
   });
 
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://127.0.0.1:${await listenOnLoopback(server)}`,
     requests,
     close() {
       server.closeAllConnections();

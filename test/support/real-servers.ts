@@ -1,11 +1,10 @@
 // A real llama-server and a real Ollama on loopback, each serving a model that always gives one reply.
 import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
+import { freePort } from "./loopback.js";
 import { parrotGguf } from "./parrot-gguf.js";
 import { scratchFolder, until } from "./scene.js";
 
@@ -21,15 +20,6 @@ const OLLAMA_TEMPLATE = `{{ if .Tools }}<|im_start|>system
 /** The reply that both servers read as a call of the shell tool. */
 export const callOf = (command) =>
   `<tool_call>\n{"name": "shell", "arguments": {"command": ${JSON.stringify(command)}}}\n</tool_call>`;
-
-/** A loopback port on which nothing listens. */
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Runs a server until the test ends, and waits until `readyUrl` answers. */
 async function serve(program, args, env, readyUrl) {

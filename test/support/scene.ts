@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
+import { listenOnLoopback, scriptedEnvironment } from "./loopback.js";
 import { startModel } from "./model-server.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -18,6 +19,9 @@ export const KEYS = {
   ANTHROPIC_API_KEY: "sk-ant-test-0000000000000002",
   GOOGLE_API_KEY: "google-test-0000000000000003",
 };
+
+export const NO_KEYS = { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "" };
+export const NO_MODEL = { ...NO_KEYS, LOCAL_LLM_URL: "", LOCAL_LLM_NAME: "" };
 
 /** What the scripted model would bill at the `PRICED` rates. */
 export const billed = (requests) =>
@@ -40,6 +44,15 @@ export const byMarker = (scripts) => (request) => {
   return marker ? scripts[marker](request) : { text: "SIDE-CALL-ANSWER" };
 };
 
+/** The same by name, for agents whose prompts hold `ROLE-name.` Each has a script, or a list of replies. */
+export function byRole(scripts) {
+  const marked = Object.entries(scripts).map(([name, one]) => [
+    `ROLE-${name}.`,
+    Array.isArray(one) ? inOrder(one) : one,
+  ]);
+  return byMarker(Object.fromEntries(marked));
+}
+
 export async function until(condition, what, limitMs = 30_000) {
   for (const end = Date.now() + limitMs; !(await condition()); await sleep(20)) {
     if (Date.now() > end) throw new Error(`never happened: ${typeof what === "function" ? what() : what}`);
@@ -59,6 +72,12 @@ export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "test-")));
   onTestFinished(() => void spawnSync("rm", ["-rf", folder])); // never throws, though a dying program may still write there
   return folder;
+}
+
+/** Has a server listen on loopback until the test ends. Resolves with its port. */
+export function listening(server) {
+  onTestFinished(() => void server.close().closeAllConnections?.());
+  return listenOnLoopback(server);
 }
 
 /** Make one inside a test; it cleans up after it. */
@@ -91,21 +110,7 @@ export class Scene {
   async world(script = inOrder([]), extraEnv = {}) {
     const model = await startModel(Array.isArray(script) ? inOrder(script) : script);
     onTestFinished(() => model.close());
-    const env = {
-      PATH: process.env.PATH,
-      HOME: this.folder,
-      LANG: "C.UTF-8",
-      NAISYS_FOLDER: this.data,
-      LOCAL_LLM_URL: `${model.url}/v1`,
-      LOCAL_LLM_NAME: "scripted",
-      OPENAI_BASE_URL: `${model.url}/v1`,
-      ANTHROPIC_BASE_URL: model.url,
-      GOOGLE_GEMINI_BASE_URL: model.url,
-      OLLAMA_HOST: model.url,
-      SEARCH_URL: `${model.url}/search?q=%s`,
-      ...KEYS,
-      ...extraEnv,
-    };
+    const env = { ...scriptedEnvironment(model.url, this.folder), NAISYS_FOLDER: this.data, ...KEYS, ...extraEnv };
     return { model, env };
   }
 
