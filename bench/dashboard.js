@@ -3,24 +3,17 @@
 // With NAISYS_DATABASE_URL naming an empty PostgreSQL database, the dashboard is timed on that.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { launchChromium } from "../test/report/chromium.js";
 import { bundleStore, LARGE, pay, profile, seed, TEXT } from "./large-store.js";
-import { BIN, median, ROOT, rounded, treeMemory } from "./support.js";
+import { BIN, median, ROOT, rounded, runParts, scratchFolder, timed, treeMemory } from "./support.js";
 
 const LOG_EVENTS = 100_000;
 const SAMPLE = 1000;
 const EVENTS_A_SESSION = 100;
-const root = mkdtempSync(join(tmpdir(), "bench-dashboard-"));
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+const root = scratchFolder();
 
 async function logs() {
   const outfile = join(root, "logs.mjs");
@@ -125,9 +118,4 @@ async function dashboard() {
   console.table(table);
 }
 
-const parts = { logs, dashboard };
-try {
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
-} finally {
-  rmSync(root, { recursive: true, force: true });
-}
+await runParts({ logs, dashboard });

@@ -1,13 +1,13 @@
 // What the assistant's hooks add to a prompt and to the start of each shell, and how soon `naisys ask` calls its model.
 // Exits 1 if a target is missed. Usage, after a build: node bench/hooks.js
 import { execFile, execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { spawn } from "node-pty";
+import { endpointsAt } from "../test/support/loopback.js";
 import { startModel } from "../test/support/model-server.js";
-import { BIN, median, rounded } from "./support.js";
+import { BIN, median, rounded, scratchFolder } from "./support.js";
 
 const STARTS = 40;
 const PROMPTS = 1000;
@@ -23,7 +23,7 @@ const RC_FILES = {
   ],
 };
 
-const root = mkdtempSync(join(tmpdir(), "bench-hooks-"));
+const root = scratchFolder();
 const ms = (value) => rounded(value, 2);
 
 function makeHome(shell, hooked) {
@@ -87,7 +87,7 @@ async function measureShell(shell) {
 async function measureAsking() {
   const model = await startModel(() => ({ text: "Because." }));
   const { url, requests } = model;
-  const env = { ...makeHome("bash", false), LOCAL_LLM_URL: `${url}/v1`, LOCAL_LLM_NAME: "none", OLLAMA_HOST: url };
+  const env = { ...makeHome("bash", false), ...endpointsAt(url), LOCAL_LLM_NAME: "none" };
   const log = Array.from(
     { length: 200_000 },
     (_, line) => `compiling module_${line} with flags=-O2 at step ${line}\n`,
@@ -109,22 +109,18 @@ async function measureAsking() {
   return results;
 }
 
-try {
-  const shells = {};
-  for (const shell of Object.keys(RC_FILES)) {
-    if (spawnSync(shell, ["--version"]).status === 0) shells[shell] = await measureShell(shell);
-    else console.log(`Skipped ${shell}: it is not installed.`);
-  }
-  console.log("Medians, in milliseconds:");
-  console.table(shells);
-  for (const [shell, figures] of Object.entries(shells)) {
-    for (const [name, most] of Object.entries(TARGETS_MS)) {
-      if (figures[name] <= most) continue;
-      console.log(`Missed: ${shell} has more than ${most} ms ${name}.`);
-      process.exitCode = 1;
-    }
-  }
-  console.table(await measureAsking());
-} finally {
-  rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+const shells = {};
+for (const shell of Object.keys(RC_FILES)) {
+  if (spawnSync(shell, ["--version"]).status === 0) shells[shell] = await measureShell(shell);
+  else console.log(`Skipped ${shell}: it is not installed.`);
 }
+console.log("Medians, in milliseconds:");
+console.table(shells);
+for (const [shell, figures] of Object.entries(shells)) {
+  for (const [name, most] of Object.entries(TARGETS_MS)) {
+    if (figures[name] <= most) continue;
+    console.log(`Missed: ${shell} has more than ${most} ms ${name}.`);
+    process.exitCode = 1;
+  }
+}
+console.table(await measureAsking());

@@ -1,12 +1,11 @@
 // Peak memory and time of a scripted run that loads one page with llmynx from a loopback server.
 import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { BIN } from "./support.js";
+import { listenOnLoopback } from "../test/support/loopback.js";
+import { BIN, scratchFolder } from "./support.js";
 
 const section = (n) =>
   `<section id="part-${n}"><h2>Part ${n}</h2><p class="lead text-body">Some words on <a href="/reference/topics/${n % 500}.html">a topic</a>, with <code>code(${n})</code> in them. ${"And a plain sentence follows it. ".repeat(4)}</p></section>\n`;
@@ -14,15 +13,15 @@ const page = (bytes) => Array.from({ length: bytes / section(1000).length }, (_,
 const server = createServer(({ url }, response) =>
   response.writeHead(200, { "content-type": "text/html" }).end(page(Number(url.slice(1)))),
 );
-await once(server.listen(0, "127.0.0.1"), "listening");
-const folder = mkdtempSync(join(tmpdir(), "bench-"));
+const port = await listenOnLoopback(server);
+const folder = scratchFolder();
 const agent = { username: "reader", agentPrompt: "Read.", spendLimitDollars: 1, shellModel: "script/steps.yaml" };
 writeFileSync(join(folder, "agent.yaml"), JSON.stringify(agent));
 const REPORT_PEAK = `data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))`;
 
 const rows = {};
 for (const [name, bytes] of Object.entries({ "no page": 0, "150 KB": 150e3, "5 MB": 5e6 })) {
-  const load = bytes ? `llmynx links 127.0.0.1:${server.address().port}/${bytes}` : "true";
+  const load = bytes ? `llmynx links 127.0.0.1:${port}/${bytes}` : "true";
   writeFileSync(join(folder, "steps.yaml"), JSON.stringify([`${load} && completetask loaded`, "completetask failed"]));
   const start = performance.now();
   const { stdout } = await promisify(execFile)(process.execPath, ["--import", REPORT_PEAK, BIN, "run", "agent.yaml"], {
@@ -35,4 +34,3 @@ for (const [name, bytes] of Object.entries({ "no page": 0, "150 KB": 150e3, "5 M
 }
 console.table(rows);
 server.close();
-rmSync(folder, { recursive: true });

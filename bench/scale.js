@@ -2,16 +2,16 @@
 // Usage, after a build: node bench/scale.js [commands] [context] [soak]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { listenOnLoopback, scriptedEnvironment } from "../test/support/loopback.js";
 import { startModel } from "../test/support/model-server.js";
 import { bundleStore, LARGE, seed } from "./large-store.js";
-import { BIN, median, rounded, treeMemory } from "./support.js";
+import { BIN, median, rounded, runParts, scratchFolder, treeMemory } from "./support.js";
 
 const SOAK_TURNS = 20_000;
-const root = mkdtempSync(join(tmpdir(), "bench-scale-"));
+const root = scratchFolder();
 
 function world(name, settings = {}) {
   const folder = join(root, name);
@@ -30,8 +30,7 @@ async function naisys(folder, args, script = () => ({ command: "completetask don
     model.requests.length = 0;
     return request.tool ? script(request, child) : { text: "A summary." };
   });
-  const own = { HOME: folder, TMPDIR: join(folder, "tmp"), NAISYS_FOLDER: folder, OLLAMA_HOST: model.url };
-  const env = { PATH: process.env.PATH, ...own, LOCAL_LLM_URL: `${model.url}/v1`, LOCAL_LLM_NAME: "scripted" };
+  const env = { ...scriptedEnvironment(model.url, folder), TMPDIR: join(folder, "tmp"), NAISYS_FOLDER: folder };
   const startedAt = performance.now();
   const child = spawn(BIN, args, { cwd: folder, env, stdio: "ignore" });
   const [code] = await once(child, "exit");
@@ -103,9 +102,9 @@ async function context() {
     response.setHeader("content-type", "text/html");
     response.end(Array.from({ length: Number(request.url.slice(1)) }, (_, i) => paragraph(i)).join(""));
   });
-  await once(site.listen(0, "127.0.0.1"), "listening");
+  const port = await listenOnLoopback(site);
   for (const [size, count] of Object.entries({ "5 kB": 55, "500 kB": 5500, "5 MB": 55_000 })) {
-    const open = [0, 1, 2].map((more) => `llmynx open http://127.0.0.1:${site.address().port}/${count + more}`);
+    const open = [0, 1, 2].map((more) => `llmynx open http://127.0.0.1:${port}/${count + more}`);
     table[`llmynx open, ${size}`] = { ms: medianMs(await turns(folder, open)) };
   }
   site.close();
@@ -146,9 +145,4 @@ async function soak() {
   console.table(rows);
 }
 
-const parts = { commands, context, soak };
-try {
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
-} finally {
-  rmSync(root, { recursive: true, force: true });
-}
+await runParts({ commands, context, soak });

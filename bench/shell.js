@@ -1,10 +1,9 @@
 // Prints what the shell itself costs, with no model and no database. Usage: node bench/shell.js
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { TEXT_EXTENSIONS } from "../scripts/text-files.js";
-import { median, ROOT, rounded } from "./support.js";
+import { median, ROOT, rounded, scratchFolder, timed } from "./support.js";
 
 // The package does not export the shell. Its bundle must lie where node-pty can be found.
 const outfile = join(ROOT, ".tools/bench-shell.js");
@@ -19,7 +18,7 @@ await build({
 });
 const { startShell, Masker } = await import(outfile);
 
-const folder = mkdtempSync(join(tmpdir(), "bench-shell-"));
+const folder = scratchFolder();
 const home = join(folder, "home");
 mkdirSync(home);
 const shell = await startShell({
@@ -40,11 +39,7 @@ async function run(command, state, fact) {
   return output;
 }
 
-const timeOf = (command, fact) => async () => {
-  const start = performance.now();
-  await run(command, "exited", fact);
-  return performance.now() - start;
-};
+const timeOf = (command, fact) => () => timed(() => run(command, "exited", fact));
 
 /** The program prints the time, in milliseconds, as its last act before it waits. */
 const noticeOf = (command) => async () => {
@@ -83,5 +78,4 @@ try {
   console.table(table);
 } finally {
   await shell.close();
-  rmSync(folder, { recursive: true, force: true });
 }

@@ -1,12 +1,10 @@
 // Times the store when new and when large. Usage: node bench/store.js [URL of an empty PostgreSQL database]
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { bundleStore, DAY, LARGE, pay, profile, seed, TEXT } from "./large-store.js";
+import { scratchFolder } from "./support.js";
 
 const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 const clock = () => Number(process.hrtime.bigint()) / 1e6;
@@ -87,25 +85,21 @@ function inChild(job) {
 }
 
 async function main(databaseUrl) {
-  const dataFolder = mkdtempSync(join(tmpdir(), "bench-store-"));
-  try {
-    const bundle = bundleStore(dataFolder);
-    const { openStore, copyStore } = await import(bundle);
-    const run = (title, options) => {
-      console.log(`\n${title}`);
-      return once(inChild({ role: "measure", bundle, options }), "exit");
-    };
-    await run("SQLite, new", { dataFolder });
-    const store = await openStore({ dataFolder });
-    await seed(store);
-    await store.close();
-    await run(`SQLite, ${LARGE}`, { dataFolder });
-    if (!databaseUrl) return;
-    await time("copy to PostgreSQL", () => copyStore(dataFolder, databaseUrl));
-    await run("PostgreSQL, the same", { dataFolder, databaseUrl });
-  } finally {
-    rmSync(dataFolder, { recursive: true });
-  }
+  const dataFolder = scratchFolder();
+  const bundle = bundleStore(dataFolder);
+  const { openStore, copyStore } = await import(bundle);
+  const run = (title, options) => {
+    console.log(`\n${title}`);
+    return once(inChild({ role: "measure", bundle, options }), "exit");
+  };
+  await run("SQLite, new", { dataFolder });
+  const store = await openStore({ dataFolder });
+  await seed(store);
+  await store.close();
+  await run(`SQLite, ${LARGE}`, { dataFolder });
+  if (!databaseUrl) return;
+  await time("copy to PostgreSQL", () => copyStore(dataFolder, databaseUrl));
+  await run("PostgreSQL, the same", { dataFolder, databaseUrl });
 }
 
 if (process.argv[2] === "--child") {

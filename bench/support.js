@@ -1,6 +1,7 @@
 // What the benchmarks share. They run the built package, so build first; `npm run bench` does.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -12,6 +13,26 @@ export const PEERS = process.env.PEERS ?? join(ROOT, ".tools/peers");
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 export const rounded = (value, digits = 1) => Number(value.toFixed(digits));
+
+/** The milliseconds that `work` takes. */
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** A folder that goes when this process ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "bench-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+/** Runs the parts that the command line names, or else all of them. */
+export async function runParts(parts) {
+  const named = process.argv.slice(2);
+  for (const name of named.length > 0 ? named : Object.keys(parts)) await parts[name]();
+}
 
 /** Proportional memory, in MB, of a process and its descendants. */
 export function treeMemory(pid) {

@@ -2,20 +2,20 @@
 // Usage, after a build: node bench/team.js [wake] [crowd]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { scriptedEnvironment } from "../test/support/loopback.js";
 import { startModel } from "../test/support/model-server.js";
 import { bundleStore } from "./large-store.js";
-import { BIN, median, rounded, treeMemory } from "./support.js";
+import { BIN, median, rounded, runParts, scratchFolder, treeMemory } from "./support.js";
 
 const MAILS = 100;
 /** Long enough for the recipient to be asleep again. */
 const BETWEEN_MAILS_MS = 60;
 const IDLE_SECONDS = 10;
 const CLOCK_TICK_MS = 10;
-const root = mkdtempSync(join(tmpdir(), "bench-team-"));
+const root = scratchFolder();
 
 /** A folder of agents, and a way to run some of them. `script` gets each request, and the name of its agent. */
 async function team(names, script) {
@@ -26,8 +26,7 @@ async function team(names, script) {
     writeFileSync(join(folder, "team", `${username}.yaml`), JSON.stringify(agent));
   }
   const model = await startModel((request) => script(request, /You are (\w+)/.exec(request.text)[1]));
-  const own = { HOME: folder, NAISYS_FOLDER: folder, OLLAMA_HOST: model.url };
-  const env = { PATH: process.env.PATH, ...own, LOCAL_LLM_URL: `${model.url}/v1`, LOCAL_LLM_NAME: "scripted" };
+  const env = { ...scriptedEnvironment(model.url, folder), NAISYS_FOLDER: folder };
   const run = (target) => {
     const child = spawn(BIN, ["run", target], { cwd: folder, env, stdio: "ignore" });
     return { child, ended: once(child, "exit") };
@@ -103,7 +102,7 @@ async function crowd(count, alone) {
   return megabytes;
 }
 
-const parts = {
+await runParts({
   async wake() {
     await wake("within a process (target 10 ms)", false);
     await wake("between processes (target 50 ms)", true);
@@ -112,10 +111,4 @@ const parts = {
     const alone = await crowd(1);
     for (const count of [50, 500]) await crowd(count, alone);
   },
-};
-
-try {
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
-} finally {
-  rmSync(root, { recursive: true, force: true });
-}
+});

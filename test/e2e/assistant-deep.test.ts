@@ -1,25 +1,17 @@
-import { once } from "node:events";
 import { chmodSync, existsSync, readFileSync, truncateSync } from "node:fs";
 import { createServer } from "node:net";
 import { machine } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { plan, replies } from "../assistant/support.js";
-import { KEYS, Scene } from "../support/scene.js";
+import { freePort } from "../support/loopback.js";
+import { KEYS, listening, Scene } from "../support/scene.js";
 
 /** What the model reads after one round of these workers. */
 async function findings(scene, question, ...steps) {
   const { code, requests, stdout, stderr } = await scene.naisys(["ask", "--deep", question], replies(plan(...steps)));
   expect([code, requests.length, stdout], stderr).toEqual([0, 2, "ANSWER\n"]);
   return requests[1].text.slice(requests[1].text.indexOf("Steps:"));
-}
-
-async function listener(host) {
-  const server = createServer((socket) => (server.visits++, socket.destroy()));
-  server.visits = 0;
-  await once(server.listen(0, host), "listening");
-  onTestFinished(() => void server.close());
-  return server;
 }
 
 test("scenario: a program for another architecture", async () => {
@@ -55,9 +47,8 @@ test("scenario: the biggest file here", async () => {
 });
 
 test("scenario: an address that cannot be reached", async () => {
-  const [open, closed] = [await listener("127.0.0.1"), await listener("127.0.0.1")];
-  const [openPort, closedPort] = [open.address().port, closed.address().port];
-  await once(closed.close(), "close");
+  const openPort = await listening(createServer((socket) => socket.destroy()));
+  const closedPort = await freePort();
   const found = await findings(
     new Scene(),
     `127.0.0.1:${openPort} works, so why not http://127.0.0.1:${closedPort}/app?`,
@@ -70,12 +61,15 @@ test("scenario: an address that cannot be reached", async () => {
 });
 
 test("a host that the user did not name is not probed", async () => {
-  const server = await listener("127.0.0.1");
-  const found = await findings(new Scene(), "am I online", [
-    "network_conf",
-    { host: `127.0.0.1:${server.address().port}` },
-  ]);
-  expect([found.includes("was not probed"), server.visits]).toEqual([true, 0]);
+  let visits = 0;
+  const port = await listening(
+    createServer((socket) => {
+      visits++;
+      socket.destroy();
+    }),
+  );
+  const found = await findings(new Scene(), "am I online", ["network_conf", { host: `127.0.0.1:${port}` }]);
+  expect([found.includes("was not probed"), visits]).toEqual([true, 0]);
 });
 
 test("an unknown worker, bad input and a missing file are reported back, and a path is only data", async () => {

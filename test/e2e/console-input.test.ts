@@ -107,8 +107,7 @@ test("piped lines drive the console, and their end ends it", async () => {
 
 test("a tour that is interrupted leaves nothing behind", async () => {
   const scene = new Scene();
-  const env = NO_MODEL;
-  const { child, printed, ended } = await scene.start(["start"], [], { env: { ...env, TMPDIR: scene.folder } });
+  const { child, printed, ended } = await scene.start(["start"], [], { env: { ...NO_MODEL, TMPDIR: scene.folder } });
   await until(() => printed.stdout.includes("SCRIPTED TOUR"), "the tour began");
   child.kill("SIGINT");
   expect([(await ended).code, readdirSync(scene.folder)]).toEqual([130, []]);

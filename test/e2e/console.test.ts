@@ -150,7 +150,6 @@ test("after completetask the agent is idle, until mail wakes it", async () => {
 });
 
 test("with no model, the tour leaves the person at the debug prompt", async () => {
-  const env = NO_MODEL;
-  const { shows } = await new Scene().terminal("naisys start", [], env);
+  const { shows } = await new Scene().terminal("naisys start", [], NO_MODEL);
   await shows(/That was the scripted tour[^]*debug@naisys/);
 });

@@ -112,8 +112,7 @@ test("a program runs an agent, hears its events, and can stop it", async () => {
 });
 
 test("with no model, the first run says how to add one and plays the tour", async () => {
-  const env = NO_MODEL;
-  const { code, stdout, requests } = await new Scene().naisys(["start"], [], { env });
+  const { code, stdout, requests } = await new Scene().naisys(["start"], [], { env: NO_MODEL });
   expect([code, requests.length]).toEqual([0, 0]);
   expect(stdout).toMatch(/OPENAI_API_KEY[^]*SCRIPTED TOUR[^]*Building Orchard[^]*page_1700[^]*They fall down/);
 });
