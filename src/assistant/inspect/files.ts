@@ -1,7 +1,7 @@
 import { constants, type Stats } from "node:fs";
 import { access, open, readFile, readlink, stat } from "node:fs/promises";
-import { resolve } from "node:path";
 import { codeOf } from "../../base/errors.js";
+import { resolvePath } from "../../config/files.js";
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(bytes || 1) / 10));
@@ -18,10 +18,7 @@ export const permits = (path: string, mode: number): Promise<boolean> =>
   );
 
 export function absolutePath(path: string, { cwd, home }: { cwd: string; home: string }): string {
-  return resolve(
-    cwd,
-    path.replace(/^~(?=\/|$)/, () => home),
-  );
+  return resolvePath(path, cwd, home);
 }
 
 /** Only for regular files. Not blocking guards against one that has just become a pipe. */

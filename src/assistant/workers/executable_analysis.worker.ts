@@ -1,9 +1,10 @@
 import { constants, existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { machine, type } from "node:os";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import * as z from "zod/mini";
 import { findProgram } from "../../base/programs.js";
+import { isWithin } from "../../config/files.js";
 import { type Elf, readElf } from "../inspect/elf.js";
 import { absolutePath, describePath, permits, readPart } from "../inspect/files.js";
 import { binaryFormatOf, describeText } from "../inspect/format.js";
@@ -83,7 +84,7 @@ export default defineWorker({
     if (!(stats.mode & 0o111)) lines.push("Problem: it has no execute permission.");
 
     const real = await realpath(path);
-    const mount = (await readMounts()).findLast(({ folder }) => `${real}/`.startsWith(join(folder, "/")));
+    const mount = (await readMounts()).findLast(({ folder }) => isWithin(folder, real));
     if (mount?.options.includes("noexec")) lines.push(`Problem: ${mount.folder} is mounted noexec.`);
     return [...lines, ...(await describeProgram(path, stats.size, context))];
   },
