@@ -22,6 +22,7 @@ export class Session implements RunContext {
   repairsLeft: number;
   private resultTokenMax: number;
   private readonly ledger: MemoryLedger;
+  private readonly masker: Masker;
   private readonly gate: Gate;
   /** Listeners never overlap, even when steps do, so an older checkpoint cannot overwrite a newer one. */
   private readonly listeners = new Queue();
@@ -40,12 +41,13 @@ export class Session implements RunContext {
     this.onText = options.onText;
     this.repairsLeft = settings.repairMax;
     this.ledger = new MemoryLedger(toNanodollars(memory.spentDollars));
+    this.masker = new Masker(secretsIn(settings.variables));
     this.gate =
       settings.gate ??
       new Gate({
         ledger: this.ledger,
         limit: () => ({ amount: toNanodollars(settings.spendLimitDollars) }),
-        masker: new Masker(secretsIn(settings.variables)),
+        masker: this.masker,
         onNotice: (text) => this.notice(text),
       });
   }
@@ -55,7 +57,8 @@ export class Session implements RunContext {
   }
 
   describe(): string {
-    return describeRun(this.memory, this.resultTokenMax);
+    // The gate would not recognise a secret that cutting has split.
+    return describeRun(this.masker.maskData(this.memory), this.resultTokenMax);
   }
 
   async complete(question: ModelQuestion): Promise<ModelReply> {

@@ -45,6 +45,7 @@ export async function command(factory, { config = {}, env = {}, script = [], mem
     settings,
     environment,
     shellVariables,
+    masker: environment.masker,
     sandbox: settings.sandbox
       ? await createSandbox({ ...policy, network: settings.sandbox.network }, shellVariables)
       : undefined,

@@ -33,3 +33,12 @@ test("a review that objects does not keep the plan", () => {
   expect(() => parseReview('{"keep":false}')).toThrow(InvalidPlanError);
   expect(parseReview("Yes, but do this first:\n1. Look")).toEqual({ steps: [{ id: "1", text: "Look" }] });
 });
+
+test("no part of a secret is left where a long result is cut", async () => {
+  const secret = "Zq1-Zq2-Zq3-Zq4-Zq5-Zq6";
+  const world = new World(plan(step("a", "dump", "x")));
+  const dump = world.tool("dump", () => secret.repeat(500));
+  await world.agent([dump], { variables: { API_KEY: secret }, resultTokenMax: 500 }).run("goal");
+  expect(world.requests[1].text).toContain("characters left out");
+  expect(world.requests[1].text).not.toContain("Zq");
+});

@@ -81,9 +81,11 @@ export class Browser {
 
   private async open(url: URL, signal: AbortSignal, isSearch = false): Promise<string> {
     const page = await this.load(url, signal, isSearch);
-    const header = takeTokens(headerOf(page, isSearch), this.agent.settings.outputTokenMax / 4);
+    // Masked while whole, since a secret that a cut has split is not recognised.
+    const { masker } = this.agent;
+    const header = takeTokens(masker.mask(headerOf(page, isSearch)), this.agent.settings.outputTokenMax / 4);
     const room = this.room(header);
-    const { text, main, target } = layOut(withLinkNumbers(page.text, page.numbers), room);
+    const { text, main, target } = layOut(masker.mask(withLinkNumbers(page.text, page.numbers)), room);
     const reading = new Reading(text, target);
     this.current = { url, reading };
 

@@ -2,11 +2,12 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../../base/errors.js";
+import { LONGEST_SECRET } from "../../base/secrets.js";
 import { signalAll } from "../../shell/processes.js";
 import type { Launch } from "../agent-script.js";
 
 const MESSAGE_BYTES_MAX = 64 * 2 ** 20;
-const COMPLAINT_LENGTH = 600;
+export const COMPLAINT_LENGTH = 600;
 /** How long after the end of its input a server that still runs gets each signal. */
 const GRACE_MS = [
   ["SIGTERM", 250],
@@ -20,7 +21,7 @@ const GRACE_MS = [
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** The end of what the server wrote to standard error. */
+  /** The end of what the server wrote to standard error, with enough to spare for masking it. */
   complaint = "";
   private child?: ChildProcessWithoutNullStreams;
 
@@ -33,7 +34,7 @@ export class ProcessTransport implements Transport {
     const buffer = new ReadBuffer({ maxBufferSize: MESSAGE_BYTES_MAX });
     child.stdout.on("data", (chunk: Buffer) => this.receive(buffer, chunk));
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.complaint = (this.complaint + text).slice(-COMPLAINT_LENGTH);
+      this.complaint = (this.complaint + text).slice(-COMPLAINT_LENGTH - LONGEST_SECRET);
     });
     // A write fails when the server has ended, which `close` reports.
     child.stdin.on("error", () => {});

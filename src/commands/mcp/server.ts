@@ -17,7 +17,7 @@ import { within } from "../../base/time.js";
 import type { McpServer } from "../../config/types.js";
 import { launchAsAgent } from "../agent-script.js";
 import { reasonOf, requireNetwork } from "../network.js";
-import { ProcessTransport } from "./process-transport.js";
+import { COMPLAINT_LENGTH, ProcessTransport } from "./process-transport.js";
 
 const ANSWER_MS = 60_000;
 /** A call may last while it reports progress. */
@@ -72,9 +72,11 @@ export class Server {
       const isTimeout = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
       const isSound = client && (error instanceof ProtocolError || isTimeout || signal.aborted);
       if (!isSound && this.client === connecting) await this.disconnect();
-      const complaint = !isSound && transport instanceof ProcessTransport ? transport.complaint : "";
+      const { masker } = this.agent;
+      const said = !isSound && transport instanceof ProcessTransport ? transport.complaint : "";
+      const complaint = masker.mask(said).slice(-COMPLAINT_LENGTH);
       const remedy = client ? "" : ` Check mcpServers.${this.name} in the agent file.`;
-      const reason = oneLine(reasonOf(error), REASON_WIDTH).replace(/\.$/, "");
+      const reason = oneLine(masker.mask(reasonOf(error)), REASON_WIDTH).replace(/\.$/, "");
       throw new Error(`${this.name}: ${reason}.${remedy}\n${complaint}`.trim());
     }
   }

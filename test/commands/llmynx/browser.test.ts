@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { estimateTokens } from "../../../src/base/tokens.js";
 import { llmynx } from "../../../src/commands/llmynx/command.js";
 import { needing } from "../../support/programs.js";
-import { PRICED, until } from "../../support/scene.js";
+import { KEYS, PRICED, until } from "../../support/scene.js";
 import { command, serve } from "../reach-support.js";
 
 // A thread cannot run TypeScript, so it gets the built entry.
@@ -241,4 +241,11 @@ needing("bwrap")("with the sandbox's network off, nothing connects", async () =>
     expect(await refusal(...args)).toMatch(/no network.*server that you started.*curl/);
   }
   expect(requests).toHaveLength(0);
+});
+
+test("no part of a secret is left where a line is cut", async () => {
+  const { url } = await serve({ "/": `needle ${"a ".repeat(188)}${KEYS.OPENAI_API_KEY} ${"b ".repeat(50)}` });
+  const { run } = await command(llmynx);
+  await run("open", url);
+  expect(await run("find", "needle")).toContain("a [secret] b");
 });

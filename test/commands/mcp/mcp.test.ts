@@ -163,3 +163,8 @@ needing("bwrap")("in a sandbox a server has the shell's files and network", asyn
   expect(await refusal("list", "remote")).toMatch(/no network/);
   expect(site.requests).toHaveLength(0);
 });
+
+test("no part of a secret is left where a server's complaint is cut", async () => {
+  const { refusal } = await toolbox({ crash: after(`printf '%s %0584d' ${KEYS.OPENAI_API_KEY} 7 >&2; exit 1`) });
+  expect(await refusal("list")).toMatch(/\n\[secret\] 0+7\n/);
+});
