@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { onTestFinished } from "vitest";
+import { listening } from "./scene.js";
 
 /**
  * A network in front of a server on loopback, reached at `url`. `stall` holds everything back until `resume`, and `cut`
@@ -32,12 +32,8 @@ export async function startRelay(target) {
     const onward = connect({ port: relay.port, host: "127.0.0.1", noDelay: true });
     forward(client, onward);
     forward(onward, client);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.close();
-    relay.cut();
   });
-  url.port = server.address().port;
+  onTestFinished(() => relay.cut());
+  url.port = await listening(server);
   return Object.assign(relay, { url: url.href });
 }
