@@ -76,7 +76,8 @@ export class Host {
       this.logs.flush();
       waits.ended(username);
     };
-    waits.started(username);
+    // A worker cannot tell that no mail is coming, since agents elsewhere may write.
+    if (!options.takeOver) waits.started(username);
     const agent = await startAgent({ ...options, definition, environment, store, approve, builtins, onEvent, onClose });
     // Its state is still how its last run ended. A store that cannot be written fails its next commit.
     await agent.parts.transcript.enter("thinking").catch(() => {});

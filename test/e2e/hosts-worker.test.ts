@@ -82,6 +82,20 @@ needingPostgres("one that completes, is stuck or meets its limit is not run agai
   await turn(fleet, "done", 3);
 });
 
+needingPostgres("a lead whose subagent has finished is not told that no mail is coming", async () => {
+  const fleet = await newFleet({
+    kid: ["completetask done"],
+    al: ["subagent create kid ROLE-k$'i'd.; llmail wait", ...Array(3).fill("llmail wait")],
+  });
+  await fleet.ok("deploy", fleet.agent("al", { subagentMax: 1 }));
+  await fleet.worker();
+  await reaches(fleet, "al-kid", "completed", ({ holder }) => !holder);
+  await reaches(fleet, "al", "waiting for mail", ({ lastCommand }) => lastCommand === "llmail wait");
+  await fleet.ok("mail", "send", "al", "hello", "FROM-AFAR");
+  const told = await fleet.until(() => turnsOf(fleet, "al").find(({ text }) => text.includes("FROM-AFAR")), "the mail");
+  expect(told.text).not.toContain("No mail is coming");
+});
+
 needingPostgres("a worker that cannot run an agent says why, and leaves it to another", async () => {
   const fleet = await newFleet({ al: [] });
   await fleet.ok("deploy", fleet.agent("al", { shellEnv: { REGION: "${env.REGION}" } }));
