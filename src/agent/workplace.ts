@@ -54,7 +54,8 @@ export async function openWorkplace(
   const writable = [...new Set([home, cwd, environment.websiteFolder ?? home, ...granted])];
   const variables = { ...environment.inheritable, ...settings.shellEnv };
   const masker = environment.masker.with(secretsOf(settings));
-  const spillFolder = join(environment.dataFolder, "output", username);
+  // A shell removes this folder as it ends, by when another worker of this host may have taken its agent over.
+  const spillFolder = join(environment.dataFolder, "output", `${username}.${process.pid}`);
 
   let sandbox: Sandbox | undefined;
   if (settings.sandbox) {

@@ -42,6 +42,26 @@ needingPostgres.each(["SIGKILL", "SIGTERM"])(
   },
 );
 
+needingPostgres(
+  "an agent is handed over before its old shell has ended, which takes none of the new one's files",
+  async () => {
+    const fleet = await newFleet({ al: ["(trap '' HUP TERM; sleep 300) & echo $!", WAIT, WAIT, "llmail users", WAIT] });
+    await fleet.ok("deploy", fleet.agent("al"));
+    const sameHost = { NAISYS_FOLDER: join(fleet.folder, "both") };
+    const first = await fleet.worker([], sameHost);
+    await reaches(fleet, "al", "waiting for mail");
+    await fleet.worker([], sameHost);
+    first.child.kill("SIGTERM");
+    await fleet.until(async () => (await fleet.sql("select from naisys.job where retry_count > 0")).length, "leaving");
+    first.child.kill("SIGSTOP");
+    await turn(fleet, "al", 3);
+    first.child.kill("SIGCONT");
+    await first.ended;
+    await fleet.ok("mail", "send", "al", "hello", "there");
+    expect((await turn(fleet, "al", 5)).latest).toMatch(/^admin/m);
+  },
+);
+
 needingPostgres("a thawed worker runs, types, mails and spends nothing more, and its shells end", async () => {
   const [command, password] = [held("touch ~/ran"), held("hunter2")];
   const fleet = await newFleet({

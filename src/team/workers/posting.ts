@@ -22,6 +22,7 @@ export interface PostingOptions {
 export class Posting {
   private readonly leaving = new AbortController();
   private current?: { version: number; stop: AbortController };
+  private agent?: Agent;
   private modelHasAnswered = false;
 
   constructor(
@@ -30,7 +31,7 @@ export class Posting {
     private readonly options: PostingOptions,
   ) {}
 
-  /** Resolves, once the agent has closed, to whether another worker should take it now. */
+  /** Resolves, once the agent has stopped, to whether another worker should take it now. Then call `close`. */
   async run(): Promise<boolean> {
     for (;;) {
       const deployment = await this.options.store.deployments.get(this.name);
@@ -40,6 +41,7 @@ export class Posting {
       const stays = this.suitability.allows(deployment) && (due || this.modelHasAnswered);
       if (!stays || this.leaving.signal.aborted) return due;
 
+      await this.close();
       const stop = new AbortController();
       const signal = follow(this.leaving.signal, stop);
       this.current = { version: deployment.version, stop };
@@ -61,6 +63,13 @@ export class Posting {
     this.leaving.abort(new NaisysError(reason));
   }
 
+  /** Ends the stopped agent's shell, which is slow enough that no other worker should wait for it. */
+  async close(): Promise<void> {
+    const { agent } = this;
+    this.agent = undefined;
+    await agent?.parts.close();
+  }
+
   private async runOnce(deployment: Deployment, signal: AbortSignal): Promise<void> {
     const { deployments, journal } = this.options.store;
     const { name, course } = deployment;
@@ -72,16 +81,12 @@ export class Posting {
     if (last && last.seq > startSeq && isFinal(last.event)) return this.conclude(deployment, last.event);
 
     const fresh = course.fresh && ((await journal.last(name, "job"))?.seq ?? 0) <= startSeq;
-    const agent = await this.start(deployment, fresh);
-    try {
-      this.tell(deployment, `is running (version ${deployment.version}).`);
-      if (course.trouble) await deployments.note(deployment, (now) => ({ ...now, trouble: undefined }));
-      // Before anything is spent, in case this worker was frozen while another finished the job.
-      this.review((await deployments.get(name)) ?? deployment);
-      await this.conclude(deployment, await agent.run({ signal }));
-    } finally {
-      await agent.parts.close();
-    }
+    this.agent = await this.start(deployment, fresh);
+    this.tell(deployment, `is running (version ${deployment.version}).`);
+    if (course.trouble) await deployments.note(deployment, (now) => ({ ...now, trouble: undefined }));
+    // Before anything is spent, in case this worker was frozen while another finished the job.
+    this.review((await deployments.get(name)) ?? deployment);
+    await this.conclude(deployment, await this.agent.run({ signal }));
   }
 
   private start(deployment: Deployment, fresh?: boolean): Promise<Agent> {
@@ -90,7 +95,6 @@ export class Posting {
     const onEvent = (event: AgentEvent): void => {
       if (event.type === "notice" && event.level === "error") onNews(`${event.agent}: ${event.text}`);
     };
-    // A host of its own: that all on this worker wait for mail is no deadlock, since others may write.
     return new Host({ store, environment, onEvent }).start(definition, { ...job, fresh, takeOver: true });
   }
 

@@ -115,6 +115,7 @@ export class Worker {
     const ended = posting
       .run()
       .then((wanted) => (wanted ? placements.giveBack(claim) : placements.withdraw(claim)))
+      .finally(() => posting.close())
       .catch((error: unknown) => this.tellError(error))
       .then(() => {
         this.postings.delete(claim);
