@@ -44,7 +44,7 @@ export class Agent {
     let ending: Ending | undefined;
     try {
       while (!ending && this.turns < maxTurns) ending = await this.turn(stop);
-      ending ??= { status: "turn-limit", result: `The limit of ${maxTurns} turns is reached. Run it again to go on.` };
+      ending ??= { status: "turn-limit", result: `The turn limit of ${maxTurns} is reached. Run it again to go on.` };
     } catch (error) {
       if (timer.signal.aborted) {
         ending = {

@@ -1,3 +1,4 @@
+import { Cleanups } from "../base/cleanups.js";
 import type { BuiltinAnswer, BuiltinCall } from "../shell/types.js";
 import { Agent } from "./agent.js";
 import { Budget, toSpendLimit } from "./budget.js";
@@ -16,15 +17,12 @@ import { Terminal } from "./terminal.js";
 import { Transcript } from "./transcript.js";
 import { openWorkplace } from "./workplace.js";
 
-type Cleanup = () => Promise<void>;
-
 /** Takes hold of an agent, resumes its job or begins it, and starts its shell. Call `parts.close()` when done. */
 export async function startAgent(options: AgentOptions): Promise<Agent> {
-  const cleanups: Cleanup[] = [async () => options.onClose()];
+  const cleanups = new Cleanups();
+  cleanups.add(() => options.onClose());
   let closing: Promise<void> | undefined;
-  // Last in, first out, and one that fails does not keep the rest from running.
-  const close = (): Promise<void> =>
-    (closing ??= cleanups.reduceRight<Promise<void>>((before, cleanup) => before.finally(cleanup), Promise.resolve()));
+  const close = (): Promise<void> => (closing ??= cleanups.run());
   try {
     return await assemble(options, cleanups, close);
   } catch (error) {
@@ -33,7 +31,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   }
 }
 
-async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () => Promise<void>): Promise<Agent> {
+async function assemble(options: AgentOptions, cleanups: Cleanups, close: () => Promise<void>): Promise<Agent> {
   const { definition, environment, store, lead, team } = options;
   const { settings } = definition;
   const { username, initialCommands, doneWhen } = settings;
@@ -43,7 +41,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
 
   const profile = profileOf(settings, { lead: lead?.username, team: team?.name, task });
   const lease = await store.agents.acquire(profile, { takeOver: options.takeOver });
-  cleanups.push(() => lease.release());
+  cleanups.add(() => lease.release());
   const transcript = new Transcript(username, lease, masker, options.onEvent);
   const notify = (text: string): void => transcript.notify(text);
 
@@ -64,10 +62,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const stop = new AbortController();
   const inbox = new Inbox(store, settings, transcript, () => stop.abort());
   const unwatchHold = lease.onLost(() => stop.abort());
-  cleanups.push(
-    () => inbox.close(),
-    async () => unwatchHold(),
-  );
+  cleanups.add(() => inbox.close(), unwatchHold);
 
   // A lead has said already what its aliases stand for.
   const models = new Models(definition, environment, lead ? () => {} : notify);
@@ -99,7 +94,7 @@ async function assemble(options: AgentOptions, cleanups: Cleanup[], close: () =>
   const closeBuiltins = async (): Promise<void> => {
     await Promise.allSettled(unclosed.splice(0).map(async (builtin) => builtin.close?.()));
   };
-  cleanups.push(() => shell.close(), closeBuiltins);
+  cleanups.add(() => shell.close(), closeBuiltins);
 
   const primary = await models.get(settings.shellModel);
   const dreamModel = await models.get(settings.dreamModel);

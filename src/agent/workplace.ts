@@ -1,11 +1,13 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError } from "../base/errors.js";
 import type { Masker } from "../base/secrets.js";
 import { secretsOf } from "../config/agent-file.js";
-import { inAnyCase, statOf } from "../config/files.js";
+import { homeFolder, isFolder } from "../config/files.js";
 import type { AgentDefinition, AgentSettings, Environment } from "../config/types.js";
+import { processInfo } from "../shell/processes.js";
 import { startShell } from "../shell/shell.js";
+import { removeFolder } from "../shell/system.js";
 import type { Sandbox, Shell, ShellOptions } from "../shell/types.js";
 import { databaseFolder } from "../store/open.js";
 
@@ -19,12 +21,6 @@ export interface Workplace {
   masker: Masker;
   sandbox?: Sandbox;
   startShell(options: Pick<ShellOptions, "builtins" | "restore">): Promise<Shell>;
-}
-
-const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
-
-export function homeFolder(username: string, { dataFolder }: Environment): string {
-  return inAnyCase(join(dataFolder, "home"), username);
 }
 
 export function workingFolder({ username, workingDirectory }: AgentSettings, environment: Environment): string {
@@ -54,8 +50,6 @@ export async function openWorkplace(
   const writable = [...new Set([home, cwd, environment.websiteFolder ?? home, ...granted])];
   const variables = { ...environment.inheritable, ...settings.shellEnv };
   const masker = environment.masker.with(secretsOf(settings));
-  // A shell removes this folder as it ends, by when another worker of this host may have taken its agent over.
-  const spillFolder = join(environment.dataFolder, "output", `${username}.${process.pid}`);
 
   let sandbox: Sandbox | undefined;
   if (settings.sandbox) {
@@ -76,7 +70,21 @@ export async function openWorkplace(
   return {
     ...place,
     writable,
-    startShell: (options) =>
-      startShell({ ...place, username, spillFolder, outputTokenMax, commandTimeoutSeconds, ...options }),
+    startShell(options) {
+      const spillFolder = ownOutputFolder(join(environment.dataFolder, "output"), username);
+      return startShell({ ...place, username, spillFolder, outputTokenMax, commandTimeoutSeconds, ...options });
+    },
   };
+}
+
+/**
+ * One for each runner, since a shell removes it as it ends, by when another worker of this host may have the agent.
+ * Those of the agent's dead runners, which only a power cut or the like leaves, are cleared away.
+ */
+function ownOutputFolder(outputs: string, username: string): string {
+  for (const name of isFolder(outputs) ? readdirSync(outputs) : []) {
+    const [owner, pid] = name.split("@");
+    if (owner === username && !processInfo(Number(pid))) removeFolder(join(outputs, name));
+  }
+  return join(outputs, `${username}@${process.pid}`);
 }

@@ -12,6 +12,10 @@ const SHORTEST_SECRET = 12;
 /** How much text on either side of a cut may belong to a secret that lies across it. */
 export const LONGEST_SECRET = 16_384;
 
+/** A shorter start of a secret gives little away, and may well be ordinary text. */
+export const TELLING_START = 8;
+const CUT_MARK = "…";
+
 export const MASK = "[secret]";
 
 const holdsSecret = (name: string, value: string): boolean => SECRET_NAME.test(name) || URL_PASSWORD.test(value);
@@ -68,7 +72,8 @@ export class Masker {
   }
 
   mask(text: string): string {
-    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+    const whole = this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+    return whole.includes(CUT_MARK) ? this.secrets.reduce(maskCutShort, whole) : whole;
   }
 
   /** A copy of JSON-like data with every string masked. */
@@ -96,6 +101,19 @@ export class Masker {
     };
     return { push, flush };
   }
+}
+
+/** A title or a label may have been shortened in the middle of a secret. */
+function maskCutShort(text: string, secret: string): string {
+  const start = secret.slice(0, TELLING_START);
+  if (!text.includes(start)) return text;
+  const pieces = text.split(CUT_MARK);
+  const masked = pieces.slice(0, -1).map((piece) => {
+    let at = piece.indexOf(start, piece.length - secret.length);
+    while (at >= 0 && !secret.startsWith(piece.slice(at))) at = piece.indexOf(start, at + 1);
+    return at < 0 ? piece : piece.slice(0, at) + MASK;
+  });
+  return [...masked, pieces.at(-1)].join(CUT_MARK);
 }
 
 function maskBytes(bytes: Buffer, secrets: Buffer[]): Buffer {

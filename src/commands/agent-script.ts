@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { isAbsolute } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import type { AgentServices } from "../agent/builtin.js";
-import { homeFolder } from "../agent/workplace.js";
+import { homeFolder } from "../config/files.js";
 import { printable } from "../base/text.js";
 import { agentVariables } from "../shell/environment.js";
 

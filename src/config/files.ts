@@ -29,10 +29,11 @@ export function statOf(path: string): Stats | undefined {
 
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
 
-/** The path of `name` in a folder, spelt as the entry that is there if only its letter case differs. */
-export function inAnyCase(folder: string, name: string): string {
-  const others = statOf(join(folder, name)) || !isFolder(folder) ? [] : readdirSync(folder);
-  return join(folder, others.find((other) => other.toLowerCase() === name.toLowerCase()) ?? name);
+/** An agent's home, spelt as the one that is there if only its letter case differs. */
+export function homeFolder(username: string, { dataFolder }: { dataFolder: string }): string {
+  const homes = join(dataFolder, "home");
+  const others = statOf(join(homes, username)) || !isFolder(homes) ? [] : readdirSync(homes);
+  return join(homes, others.find((other) => other.toLowerCase() === username.toLowerCase()) ?? username);
 }
 
 /** The text of an agent file or a `.env`. */

@@ -1,8 +1,7 @@
 // From an agent file's values to its settings: keys, variables, validation, defaults and paths, in that order.
-import { join } from "node:path";
 import * as z from "zod/mini";
 import { oneLine } from "../base/text.js";
-import { inAnyCase, resolvePath } from "./files.js";
+import { homeFolder, resolvePath } from "./files.js";
 import { checkMcpEndpoints } from "./mcp-endpoints.js";
 import { dotted, type Path, type Report, valueAt } from "./places.js";
 import { AGENT_KEYS, agentSchema, USUAL_OUTPUT_TOKENS } from "./schema.js";
@@ -102,9 +101,7 @@ function settle(
   other: (key: string) => string,
 ): string | undefined {
   if (key === "workingDirectory") {
-    return text
-      ? resolvePath(text, directory, environment.userHome)
-      : inAnyCase(join(environment.dataFolder, "home"), other("username"));
+    return text ? resolvePath(text, directory, environment.userHome) : homeFolder(other("username"), environment);
   }
   if (text !== undefined || !AGENT_KEYS.includes(key)) return text;
   if (["dreamModel", "webModel", "guardModel"].includes(key)) return other("shellModel");

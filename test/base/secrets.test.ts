@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { looksSecret, MASK, Masker, secretsIn } from "../../src/base/secrets.js";
+import { oneLine } from "../../src/base/text.js";
 
 test("names and values that look secret", () => {
   for (const name of [
@@ -76,4 +77,13 @@ test("a stream is masked the same however it is split", () => {
     }),
   );
   expect(masker.maskData({ list: [`a ${secrets[1]}`, 1] })).toEqual({ list: [`a ${MASK}`, 1] });
+});
+
+test("a secret that was shortened is masked, wherever the cut fell", () => {
+  const secret = "abcdabcdabcd-0123456789";
+  const masker = new Masker([secret]);
+  for (let kept = 8; kept < secret.length; kept++) {
+    const line = `${oneLine(`key ${secret} and more`, "key …".length + kept)} then abcdabcd and so on…`;
+    expect(masker.mask(line)).toBe(`key ${MASK}… then abcdabcd and so on…`);
+  }
 });

@@ -47,3 +47,10 @@ needing("vim")("vim is shown as its screen, which goes when it ends", async () =
   expect(seen[0]).toMatch(/one\n {8}two\n~\n"f" 2/);
   expect(seen[1]).toMatch(/^one!\n\ttwo\n/);
 });
+
+test("output that a dead runner left is cleared away, and another agent's is not", async () => {
+  const scene = new Scene();
+  const [own, other] = ["smith", "smithy"].map((name) => scene.write(`data/output/${name}@99999999/out1.txt`, "left"));
+  await scene.run(["true"]);
+  expect([existsSync(own), existsSync(other)]).toEqual([false, true]);
+});

@@ -1,6 +1,7 @@
 import { type Agent, endingOf } from "../../agent/agent.js";
 import type { Ending } from "../../agent/events.js";
 import { openAgentStore } from "../../agent/store.js";
+import { Cleanups } from "../../base/cleanups.js";
 import { messageOf, UsageError } from "../../base/errors.js";
 import { formatDollars } from "../../base/money.js";
 import { follow } from "../../base/time.js";
@@ -10,7 +11,6 @@ import { paletteFor } from "../../report/palette.js";
 import { LeaseLostError } from "../../store/types.js";
 import { Host, type StartOptions } from "../../team/host.js";
 import { overridesOf } from "../../team/run-target.js";
-import { Cleanups } from "../cleanups.js";
 import type { JobFlags } from "../run/define.js";
 import { catchTermination } from "../signals.js";
 import { approver } from "./approval.js";

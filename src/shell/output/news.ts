@@ -1,8 +1,5 @@
 import { LONGEST_SECRET, type Masker } from "../../base/secrets.js";
 
-/** A shorter start of a secret gives little away, and may well be the end of a prompt. */
-const TELLING_START = 8;
-
 /** `text` without an ending that looks like the start of a secret. */
 export function withoutBegunSecret(text: string, masker: Masker): string {
   const stream = masker.stream();

@@ -1,9 +1,9 @@
-/** What to undo when a command ends. */
+/** What to undo when a command or an agent ends. */
 export class Cleanups {
   private readonly steps: (() => unknown)[] = [];
 
-  add(step: () => unknown): void {
-    this.steps.push(step);
+  add(...steps: (() => unknown)[]): void {
+    this.steps.push(...steps);
   }
 
   /** Last in, first out. One that fails does not keep the rest from running, or the process could never end. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Cleanups } from "../../src/cli/cleanups.js";
+import { Cleanups } from "../../src/base/cleanups.js";
 
 test("all run, last first, though one fails, and the failure is reported", async () => {
   const ran = [];
