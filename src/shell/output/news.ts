@@ -1,4 +1,4 @@
-import { LONGEST_SECRET, type Masker } from "../../base/secrets.js";
+import { LONGEST_SECRET, type Masker, TELLING_START } from "../../base/secrets.js";
 
 /** `text` without an ending that looks like the start of a secret. */
 export function withoutBegunSecret(text: string, masker: Masker): string {
