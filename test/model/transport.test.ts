@@ -10,7 +10,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { resolveModel } from "../../src/model/resolve.js";
 import { needing } from "../support/programs.js";
 import { listening, ROOT, Scene, scratchFolder } from "../support/scene.js";
-import { CHAT_OK, failureOf, refusal, request, sse, user, variablesFor, wired, wireServer } from "./support.js";
+import { CHAT_OK, failureOf, ndjson, refusal, request, sse, user, variablesFor, wired, wireServer } from "./support.js";
 
 const addressOf = async (server) => `127.0.0.1:${await listening(server)}`;
 
@@ -46,6 +46,23 @@ test.each([
   ],
 ])("connections to a server that %s", async (_, answer, expected) => {
   expect(await callsTo(answer)).toBe(expected);
+});
+
+const COUNTS = { input_tokens: 9, output_tokens: 4 };
+
+test.each([
+  ["gpt4o", sse({ type: "response.completed", response: { status: "completed", usage: COUNTS } })],
+  [
+    "claude3haiku",
+    sse({ type: "message_delta", delta: { stop_reason: "end_turn" }, usage: COUNTS }, { type: "message_stop" }),
+  ],
+  ["ollama/small", ndjson({ done: true, prompt_eval_count: 9, eval_count: 4 })],
+])("a whole reply of %s counts, whatever becomes of its connection", async (name, body) => {
+  const { model, requests } = await wired(name, [(response) => response.write(body)]);
+  for (const end of ["resetAndDestroy", "destroy", "end"]) {
+    expect(await model.complete(request())).toMatchObject({ stop: "end", usage: { inputTokens: 9, outputTokens: 4 } });
+    requests.at(-1).socket[end]();
+  }
 });
 
 test("a request that was cut off while it was being sent is free", async () => {

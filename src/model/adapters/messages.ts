@@ -87,6 +87,7 @@ async function readReply(events: Events, { onText }: ModelRequest): Promise<RawR
   const counts: Partial<MessageDeltaUsage> = {};
   let stop: RawReply["stop"];
   for await (const event of events) {
+    if (event.type === "message_stop") break;
     if (event.type === "message_start") Object.assign(counts, event.message.usage, { output_tokens: undefined });
     else if (event.type === "content_block_start") open.set(event.index, { block: event.content_block, json: "" });
     else if (event.type === "content_block_delta") {

@@ -2,6 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
 import { StreamFailure } from "../failures.js";
+import { release } from "../http/pool.js";
 import { post } from "../http/send.js";
 import { type RawReply, toolCall, usageOf } from "../reply.js";
 import type { Message, ModelRequest } from "../types.js";
@@ -51,8 +52,9 @@ function toWire(message: Message): object {
 async function readReply(response: IncomingMessage, { onText }: ModelRequest): Promise<RawReply> {
   const reply: RawReply = { text: "", calls: [] };
   let thinking = "";
+  const lines = createInterface({ input: response });
   try {
-    for await (const line of createInterface({ input: response })) {
+    for await (const line of lines) {
       if (!line) continue;
       const { message = {}, done, done_reason, prompt_eval_count, eval_count = 0, error } = JSON.parse(line) as Chunk;
       if (error) throw new StreamFailure(error);
@@ -67,9 +69,12 @@ async function readReply(response: IncomingMessage, { onText }: ModelRequest): P
       if (!done) continue;
       reply.stop = done_reason === "length" ? "length" : "end";
       reply.usage = usageOf({ inputTokens: prompt_eval_count, outputTokens: eval_count });
+      break;
     }
   } finally {
-    response.destroy();
+    lines.close();
+    if (reply.stop) release(response);
+    else response.destroy();
   }
   return thinking ? { ...reply, items: [thinking] } : reply;
 }

@@ -85,8 +85,10 @@ async function readReply(events: AsyncIterable<ResponseStreamEvent>, request: Mo
       text += event.delta;
       request.onText?.(event.delta);
     } else if (event.type === "response.output_item.done") done.push(event.item);
-    else if (event.type === "response.completed" || event.type === "response.incomplete") response = event.response;
-    else if (event.type === "response.failed") throw new StreamFailure(event.response.error ?? "the response failed");
+    else if (event.type === "response.completed" || event.type === "response.incomplete") {
+      response = event.response;
+      break;
+    } else if (event.type === "response.failed") throw new StreamFailure(event.response.error ?? "the response failed");
     else if (event.type === "error") throw new StreamFailure(event);
   }
   const items = done.length > 0 ? done : (response?.output ?? []);

@@ -1,4 +1,6 @@
+import type { IncomingMessage } from "node:http";
 import type { Endpoint } from "../endpoint.js";
+import { release } from "./pool.js";
 import { send } from "./send.js";
 
 /** The SDKs add other headers from the environment, which may be meant for another endpoint. */
@@ -19,6 +21,7 @@ export async function overHttp<Result>(
   call: (transport: typeof fetch) => Promise<Result>,
 ): Promise<Result> {
   let failure: unknown;
+  let response: IncomingMessage | undefined;
   const finished = new AbortController();
   const abort = (): void => finished.abort();
   const transport: typeof fetch = async (input, init) => {
@@ -29,15 +32,18 @@ export async function overHttp<Result>(
     const headers = Object.fromEntries([...new Headers(init?.headers)].filter(([name]) => PASSED_HEADERS.test(name)));
     try {
       signal?.throwIfAborted();
-      const response = await send(endpoint, { url, headers, body: init?.body as string, signal: finished.signal });
-      return new Response(response, { headers: { "content-type": response.headers["content-type"] ?? "" } });
+      response = await send(endpoint, { url, headers, body: init?.body as string, signal: finished.signal });
+      const body = response.iterator({ destroyOnReturn: false });
+      return new Response(body, { headers: { "content-type": response.headers["content-type"] ?? "" } });
     } catch (error) {
       throw (failure = error);
     }
   };
   signal?.addEventListener("abort", abort);
   try {
-    return await call(transport);
+    const result = await call(transport);
+    if (response) release(response);
+    return result;
   } catch (error) {
     abort();
     throw failure ?? error;
