@@ -24,6 +24,7 @@ export interface RunAgentOptions {
   fresh?: boolean;
   /** Aborting ends the run with the status `stopped`. The job can be resumed. */
   signal?: AbortSignal;
+  /** If it throws, the run stops and rejects with that error. */
   onEvent?: (event: AgentEvent) => void;
   /** Answers for `commandProtection: manual`. */
   approve?: Protection;
@@ -41,11 +42,22 @@ export async function runAgent(agent: string | AgentInput, options: RunAgentOpti
   }
   const environment = loadEnvironment({ variables: options.variables ?? process.env, cwd: process.cwd() });
   for (const notice of environment.notices) process.emitWarning(notice);
+  // Thrown into a model's stream, the listener's error would pass for a broken reply, and be retried at a cost.
+  const listenerFailed = new AbortController();
+  const onEvent = (event: AgentEvent): void => {
+    try {
+      options.onEvent?.(event);
+    } catch (error) {
+      listenerFailed.abort(error);
+    }
+  };
   const { refusal: _refusal, ...result } = await runTarget(agent, {
     ...options,
     environment,
-    onEvent: options.onEvent ?? (() => {}),
+    signal: AbortSignal.any([listenerFailed.signal, ...(options.signal ? [options.signal] : [])]),
+    onEvent,
     onStoreNotice: (text) => process.emitWarning(text),
   });
+  listenerFailed.signal.throwIfAborted();
   return result;
 }

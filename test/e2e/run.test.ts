@@ -101,13 +101,21 @@ test("a program runs an agent, hears its events, and can stop it", async () => {
      const stop = new AbortController();
      const onEvent = (event) => event.type === "command" && stop.abort();
      const first = await runAgent(agent, { signal: stop.signal, onEvent });
+     const fail = (event) => {
+       if (event.type === "text") throw new Error("mine");
+     };
+     const thrown = await runAgent(agent, { onEvent: fail }).catch((error) => error.message);
      const second = await runAgent(agent);
      const refused = await runAgent({ username: "x" }).catch((error) => error instanceof UsageError);
-     console.log(JSON.stringify([first.status, second.status, second.result, refused]));`,
+     console.log(JSON.stringify([first.status, second.status, second.result, refused, thrown]));`,
   );
-  const { code, stdout, stderr, turns } = await scene.naisys([program], ["sleep 600"], { program: process.execPath });
+  const { code, stdout, stderr, turns } = await scene.naisys(
+    [program],
+    ["sleep 600", { text: "Next I will look around." }],
+    { program: process.execPath },
+  );
   expect([code, stderr]).toEqual([0, ""]);
-  expect(JSON.parse(stdout)).toEqual(["stopped", "completed", "finished", true]);
+  expect(JSON.parse(stdout)).toEqual(["stopped", "completed", "finished", true, "mine"]);
   expect(turns[1].text).toContain("interrupted");
 });
 
