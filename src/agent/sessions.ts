@@ -7,13 +7,10 @@ import type { Builtin } from "./builtin.js";
 import { asTranscript, estimateInContext } from "./context.js";
 import { readConventions } from "./conventions.js";
 import { type DreamOptions, dream, squeeze } from "./dream.js";
+import { leavesRoom } from "./prompt-room.js";
 import { systemPrompt } from "./system-prompt.js";
 import type { Workplace } from "./workplace.js";
 
-/** The most of the context that the prompt and the task may take. */
-const FIXED_SHARE = 0.7;
-/** Nor may they leave less than this, for the tool, the opening and one step. */
-const LEAST_FREE_TOKENS = 250;
 const CONVENTIONS_SHARE = 0.2;
 /** Shares of what the prompt and the task leave, so that a new session has a third of it to work in. */
 const NOTE_SHARE = 0.25;
@@ -148,9 +145,9 @@ export class Sessions {
   }
 
   private refuseOversizedPrompt(): void {
-    const { mind, settings } = this.options;
+    const { mind, settings, transcript } = this.options;
     const fixed = this.fixedTokens();
-    if (fixed <= mind.tokenLimit * FIXED_SHARE && this.freeTokens() >= LEAST_FREE_TOKENS) return;
+    if (leavesRoom(fixed, mind.tokenLimit, transcript.context.capacity(mind.tokenLimit))) return;
     const [limit, remedy] =
       mind.tokenLimit < settings.tokenMax
         ? [`${mind.model.name} holds ${mind.tokenLimit}, less than tokenMax`, "give the model a larger window"]

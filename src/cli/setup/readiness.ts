@@ -1,10 +1,16 @@
 import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { Context as SessionContext, estimateInContext } from "../../agent/context.js";
+import { leavesRoom } from "../../agent/prompt-room.js";
+import { systemPrompt } from "../../agent/system-prompt.js";
 import { isProgram } from "../../base/programs.js";
 import { MODEL_KEYS } from "../../config/schema.js";
 import type { Context } from "../../config/settings.js";
 import type { AgentSettings } from "../../config/types.js";
 import { checkModel } from "../../model/resolve.js";
+
+/** About the most that the list of commands adds to a prompt. Only a started agent knows its own. */
+const COMMAND_LIST_TOKENS = 300;
 
 /** What a well-formed agent still needs in order to run: models, keys, programs and folders. It starts nothing. */
 export function checkReadiness(settings: AgentSettings, { directory, environment, report, warn }: Context): void {
@@ -20,8 +26,17 @@ export function checkReadiness(settings: AgentSettings, { directory, environment
     }
   }
 
+  const { tokenMax, commandFormat } = settings;
+  const least = estimateInContext(systemPrompt(settings, commandFormat, [], ""));
+  const most = least + COMMAND_LIST_TOKENS;
+  const fits = (tokens: number): boolean => leavesRoom(tokens, tokenMax, new SessionContext().capacity(tokenMax));
+  if (!fits(most)) {
+    const text = `tokenMax is ${tokenMax}, and the prompt takes up to ${most} tokens. Shorten agentPrompt, or raise tokenMax to ${most * 3} or more.`;
+    (fits(least) ? warn : report)(["tokenMax"], text);
+  }
+
   const { PATH = "" } = environment.variables;
-  if (!isOnPath("bash", PATH)) warn([], "bash is not on the PATH. Install it.");
+  if (!isOnPath("bash", settings.shellEnv.PATH ?? PATH)) warn([], "bash is not on the PATH. Install it.");
   if (settings.sandbox && !isOnPath("bwrap", PATH)) {
     warn(["sandbox"], "sandbox needs bwrap, which is not on the PATH. Install the bubblewrap package.");
   }
