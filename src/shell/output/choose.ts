@@ -1,8 +1,8 @@
 import { firstOfEach, groups, inTurns } from "./lists.js";
-import { outliers } from "./outliers.js";
+import { ifFew, outliers, rareWordLines, rareWordLinesByShape } from "./outliers.js";
 import type { Selection } from "./selection.js";
 import { EXCERPT } from "./severity.js";
-import { DOCUMENT_MARK, type Entry, isCode } from "./shapes.js";
+import { DOCUMENT_MARK, type Entry, hasTime, isCode } from "./shapes.js";
 
 type Add = (entry: Entry) => boolean;
 
@@ -14,15 +14,17 @@ const ERRORS_LISTED = 40;
 const ODD_PER_FAMILY = { rare: 12, common: 2 };
 /** Up to this many errors of one shape are each worth their details. */
 const ERRORS_EXPLAINED = 8;
+const COMBINATIONS_MIN = 100;
 const SHORT_GAP_LINES = 6;
 /** A shape that first comes later than this, and then takes over, marks a change. */
 const OPENING_LINES = 20;
 const DETAIL_LINES = 16;
+/** Enough to name the record or the file that a line of data or of a diff belongs to. */
+const RECORD_LINES = { before: 4, after: 2 };
 /** A compiler goes on to list every overload that it tried. */
 const NOTES_SHOWN = 2;
 /** Indented lines, source excerpts and blank lines belong to the line above. */
 const CONTINUATION = /^(?:\s|\d+ +[| ]|$)/;
-const TIME = /\d\d:\d\d:\d\d/;
 
 /** A reader of source or prose wants an unbroken start. Diagnostics count too, in case it was a log after all. */
 export function chooseFromDocument(selection: Selection): void {
@@ -33,6 +35,16 @@ export function chooseFromDocument(selection: Selection): void {
   entries.toReversed().every(addLast);
   const add = selection.allow(0.25);
   for (const entry of firstOfEach(errors, (one) => one.wording)) addWithContext(selection, entry, add, 3);
+  // Data and mechanical diffs repeat themselves, and the exception is what a reader is after.
+  const exceptions = [...rareWordLines(entries), ...ifFew(oddLines(entries), entries.length)];
+  for (const entry of ifFew([...new Set(exceptions)], entries.length)) {
+    if (!add(entry)) continue;
+    entries
+      .slice(Math.max(0, entry.index - RECORD_LINES.before), entry.index)
+      .reverse()
+      .every(add);
+    entries.slice(entry.index + 1, entry.index + 1 + RECORD_LINES.after).every(add);
+  }
   entries.every(selection.allow(1));
 }
 
@@ -60,6 +72,7 @@ export function chooseFromLog(selection: Selection): void {
   );
   addEach(rarestFirst(firstOfEach(having("warning"), byShape)), 0.12, 4);
   addEach([...onsets(entries), ...outliers(entries)], 0.08, 0);
+  addEach([...rareWordLines(entries), ...rareWordLinesByShape(entries)], 0.1, 0);
   addEach(oddLines(entries), 0.25, 1);
   addEach(rarestFirst(firstOfEach(troubles, (entry) => entry.wording)).slice(0, ERRORS_LISTED), 0.15, 4);
   addEach(furtherExamples([...errors, ...troubles]), 0.3, 0);
@@ -79,7 +92,7 @@ export function chooseFromLog(selection: Selection): void {
     0,
   );
   // With nothing amiss, lines that differ in their words are a listing, and are what was asked for.
-  const logged = entries.filter(({ severity, text }) => severity !== "plain" || TIME.test(text.slice(0, 60)));
+  const logged = entries.filter(({ severity, text }) => severity !== "plain" || hasTime(text));
   if (errors.length < 3 && logged.length < entries.length / 10) {
     addUntilRepetitive(entries, selection.allow(selection.nearlyFits ? 0.7 : 0.3), (entry) => entry.pattern);
   }
@@ -145,7 +158,11 @@ function oddLines(entries: Entry[]): Entry[] {
     return entry.severity === "plain" && !underReport && entry.pattern.count > 0 && entry.shape.count <= rare;
   });
   const common = new Set(entries.filter((entry) => entry.shape.count > rare).map((entry) => entry.shape.family));
-  const distinct = rarestFirst(firstOfEach(odd, (entry) => entry.pattern)).filter((entry) => entry.text.trim());
+  // Where common words combine freely, as in a table, one more combination is no news.
+  const combinations = odd.filter((entry) => !entry.rareWord);
+  const telling =
+    combinations.length > Math.max(COMBINATIONS_MIN, entries.length / 20) ? odd.filter((entry) => entry.rareWord) : odd;
+  const distinct = rarestFirst(firstOfEach(telling, (entry) => entry.pattern)).filter((entry) => entry.text.trim());
   return inTurns(
     groups(distinct, (entry) => entry.shape.family).map((family) =>
       family.filter((entry, rank) => rank < ODD_PER_FAMILY[common.has(entry.shape.family) ? "common" : "rare"]),

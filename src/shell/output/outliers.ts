@@ -1,4 +1,4 @@
-import { groups } from "./lists.js";
+import { firstOfEach, groups } from "./lists.js";
 import { type Entry, READ_LENGTH } from "./shapes.js";
 
 /** A number that stands alone or has a unit, and is no part of a name, a date or an address. */
@@ -6,6 +6,7 @@ const QUANTITY = /(?<![\w./-]|\d:)\d+(?:\.\d+)?(?=[a-zµ]{0,3}(?![\w/-]|[.:]\d))
 /** Fewer lines do not tell what is usual. */
 const SAMPLE_MIN = 100;
 const FAR_ABOVE = 10;
+const EXCEPTIONS_MAX = { output: 20, shape: 3 };
 
 /** For each number in a common shape, the line in which it is far above the usual, or departs from its one value. */
 export function outliers(entries: Entry[]): Entry[] {
@@ -21,6 +22,23 @@ export function outliers(entries: Entry[]): Entry[] {
     );
   });
 }
+
+/** The lines, if they are few enough to be exceptions among so many. Otherwise none. */
+export const ifFew = (lines: Entry[], among: number, max = EXCEPTIONS_MAX.output): Entry[] =>
+  lines.length <= Math.min(max, among / SAMPLE_MIN) ? lines : [];
+
+/** The first line with each rare word, where the others keep to the same words. */
+export function rareWordLines(entries: Entry[], among = entries.length, max = EXCEPTIONS_MAX.output): Entry[] {
+  const having = entries.filter((one) => one.rareWord && one.severity !== "fine" && one.pattern.count > 0);
+  const firsts = firstOfEach(having, (entry) => entry.rareWord);
+  return ifFew(firsts, among, max);
+}
+
+/** The same within each shape, as for a word in the place of a number. */
+export const rareWordLinesByShape = (entries: Entry[]): Entry[] =>
+  groups(entries, (entry) => entry.shape).flatMap((lines) =>
+    rareWordLines(lines, lines[0]?.shape.count, EXCEPTIONS_MAX.shape),
+  );
 
 /** An index, or -1. */
 function outlierAmong(values: number[]): number {

@@ -14,6 +14,8 @@ export interface Entry extends Line {
   severity: Severity;
   /** Its words, without numbers, names and quotations. */
   wording: string;
+  /** Its first word that few other lines have. */
+  rareWord: string | undefined;
   shape: Shape;
 }
 
@@ -22,6 +24,8 @@ export const READ_LENGTH = 400;
 const QUOTATION = /‘[^’]*’|`[^`']*[`']|(?<!\w|': )'[^']*'(?!:)/g;
 const TOKEN = /[\p{L}\p{N}_$@~/.+%-]+|\S/gu;
 const WORD = /^-{0,2}\p{L}+\.*$/u;
+/** A hash that happens to have no digit. */
+const HEXADECIMAL = /^[a-f]{5,}$/;
 const VARIABLE = "*";
 /** Fewer lines than this may have a shape in common by chance. */
 export const TEMPLATE_LINES = 8;
@@ -77,7 +81,7 @@ export function classify(lines: Line[], lineCount: number): Entry[] {
   const sizes = tally(templates, ({ key }) => [key]);
 
   const shapes = new Map<string, Shape>();
-  const readings = new Map<Pattern, Pick<Entry, "severity" | "wording" | "shape">>();
+  const readings = new Map<Pattern, Pick<Entry, "severity" | "wording" | "rareWord" | "shape">>();
   for (const { pattern, words, severity, hasPhrase, key, family } of templates) {
     const wording = joined(words);
     // Several rare words in a row are a message, not a name, unless much of the output is like that.
@@ -85,11 +89,12 @@ export function classify(lines: Line[], lineCount: number): Entry[] {
     const shape = shapes.get(isMessage ? wording : key) ?? { count: 0, family };
     shapes.set(isMessage ? wording : key, shape);
     shape.count += pattern.count;
-    readings.set(pattern, { severity, wording, shape });
+    const rareWord = words.find((word) => isRare(word) && !HEXADECIMAL.test(word));
+    readings.set(pattern, { severity, wording, rareWord, shape });
   }
   return lines.map(({ number, text, repeats, missing, pattern }, index) => {
-    const { severity, wording, shape } = readings.get(pattern) as Entry;
-    return { number, text, repeats, missing, pattern, index, severity, wording, shape };
+    const { severity, wording, rareWord, shape } = readings.get(pattern) as Entry;
+    return { number, text, repeats, missing, pattern, index, severity, wording, rareWord, shape };
   });
 }
 
@@ -98,6 +103,8 @@ const CODE = /^(?![\d{[]).*[{};,]$|^\s*(?:\/\/|\/?\*|#\s*(?:if|endif|define|incl
 export const DOCUMENT_MARK = /^(?:@@ -\d|commit [\da-f]{40}|```)/;
 
 export const isCode = (text: string): boolean => CODE.test(text.slice(0, READ_LENGTH));
+
+export const hasTime = (text: string): boolean => /\d\d:\d\d:\d\d/.test(text.slice(0, 60));
 
 /** Whether this is something to read in order, such as source, prose or a diff, rather than a log. */
 export function isDocument(entries: Entry[]): boolean {
@@ -109,5 +116,7 @@ export function isDocument(entries: Entry[]): boolean {
     if (shape.count >= TEMPLATE_LINES) templated += start.length;
     if (isCode(text)) code += start.length;
   }
-  return templated < all * 0.5 || code > all * 0.6;
+  if (templated >= all * 0.5 && code <= all * 0.6) return false;
+  // However varied its messages, what tells the time on most lines is a log.
+  return entries.filter(({ text }) => hasTime(text)).length < entries.length * 0.8;
 }

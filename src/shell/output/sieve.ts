@@ -27,8 +27,8 @@ export interface Sifted {
 export const CHARACTERS_PER_TOKEN_MAX = 10;
 const NEWLINE = 10;
 const QUOTE = 34;
-/** All lines are kept up to the first allowance, new patterns up to the second, and new trouble up to the third. */
-const ALLOWANCE = { all: 1_000_000, novel: 1_600_000, trouble: 2_000_000 };
+/** What is kept up to each allowance: all lines, examples of each pattern, the first of each, and new trouble. */
+const ALLOWANCE = { all: 1_000_000, examples: 1_150_000, novel: 1_600_000, trouble: 2_000_000 };
 const LINE_OVERHEAD = 100;
 const PATTERNS_MAX = 30_000;
 const EXAMPLES = 10;
@@ -159,7 +159,7 @@ export class Sieve {
   private consider(bytes: Buffer, start: number, end: number, pattern: Pattern): void {
     const wanted =
       pattern.count <= EXAMPLES &&
-      (this.spent < ALLOWANCE.novel ||
+      (this.spent < (pattern.count === 1 ? ALLOWANCE.novel : ALLOWANCE.examples) ||
         (this.spent < ALLOWANCE.trouble && mayBeTrouble(bytes.toString("utf8", start, Math.min(end, start + 400)))));
     if (!wanted && this.contextLeft === 0) {
       this.representative = false;

@@ -50,6 +50,8 @@ test.each([
     (i) => `{"level":30,"n":${i},"msg":"done"}`,
   ],
   ["a loss that is no number", "step 17 loss=nan", (i) => `step ${i} loss=0.${i}`],
+  ["a word where numbers belong", "step 17 loss inf lr 3", (i) => `step ${i} loss 0.${i} lr 3`],
+  ["a word among paths", "deleting data/shop.db", (i) => `photos/${word(i)}.jpg`],
   ["another language", "Fehler: Datei fehlt", (i) => `Übersetze Datei ${i} von 3000`],
 ])("%s is shown, and the noise is not", async (_, odd, line) => {
   const text = await shown(withLine(3000, 1700, odd, line));
@@ -88,6 +90,41 @@ test.each([
   const text = await shown(withLine(600_000, 345_678, odd, line));
   expect(text).toMatch(/-345677: similar|same line 345676 more/);
   expect(text).toContain(`\n${odd}\n`);
+});
+
+const pair = (i, between) => `${word(i % 29)}${between}${word(i % 31)}`;
+
+test.each([
+  ["a table", 9000, "7,lost,3.50,held", (i) => `${i},${pair(i, ",")},3.50,sent`],
+  [
+    "indented JSON",
+    9000,
+    '{\n "id": 777777,\n "up": false\n},',
+    (i) => `{\n "id": ${i},\n "name": "${pair(i, "")}",\n "up": true\n},`,
+  ],
+  [
+    "a mechanical diff",
+    900,
+    "+++ b/auth.js\n@@ -9 +9 @@\n-deny();\n+allow();",
+    (i) => `+++ b/m${i}.js\n@@ -1 +1 @@\n-// 2026\n+// 2027`,
+  ],
+  ["a long plan", 12_000, "# db.main must be replaced", (i) => `# ${pair(i, ".")} will be updated\n~ tags = ${i}`],
+])("the one exception in %s is shown", async (_, count, odd, line) => {
+  expect(await shown(withLine(count, (count * 2) / 3, odd, line))).toContain(odd);
+});
+
+test("a log of varied messages is still a log", async () => {
+  const odd = `${time(9)} WARN disk is nearly full`;
+  const text = await shown(withLine(2000, 1200, odd, (i) => `${time(i)} INFO ${pair(i, " ")} done`));
+  expect(text).toContain(odd);
+  expect(estimateTokens(text)).toBeLessThan(1600);
+});
+
+test("new combinations of common words are not odd lines", async () => {
+  const text = await shown(
+    lines(9000, (i) => `${time(i)} INFO ${i % 3 ? "request served" : `job ${pair(i, " ")} done`}`),
+  );
+  expect(text.match(/^\[lines/gm).length).toBeLessThan(4);
 });
 
 test("the line at which a log changes for good is shown", async () => {
