@@ -1,5 +1,5 @@
 import { accessSync, constants, mkdirSync, readdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, parse } from "node:path";
 import { messageOf, UsageError } from "../base/errors.js";
 import { findProgram } from "../base/programs.js";
 import type { Masker } from "../base/secrets.js";
@@ -122,8 +122,8 @@ function usingFolder<Result>(folder: string, setting: string, work: () => Result
  */
 function ownOutputFolder(outputs: string, username: string): string {
   for (const name of isFolder(outputs) ? readdirSync(outputs) : []) {
-    const [owner, pid] = name.split("@");
-    if (owner === username && !processInfo(Number(pid))) removeFolder(join(outputs, name));
+    const { name: owner, ext } = parse(name);
+    if (owner === username && !processInfo(Number(ext.slice(1)))) removeFolder(join(outputs, name));
   }
-  return join(outputs, `${username}@${process.pid}`);
+  return join(outputs, `${username}.${process.pid}`);
 }

@@ -50,7 +50,7 @@ needing("vim")("vim is shown as its screen, which goes when it ends", async () =
 
 test("output that a dead runner left is cleared away, and another agent's is not", async () => {
   const scene = new Scene();
-  const [own, other] = ["smith", "smithy"].map((name) => scene.write(`data/output/${name}@99999999/out1.txt`, "left"));
+  const [own, other] = ["smith", "smith.2"].map((name) => scene.write(`data/output/${name}.99999999/out1.txt`, "left"));
   await scene.run(["true"]);
   expect([existsSync(own), existsSync(other)]).toEqual([false, true]);
 });
