@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
 import { Context as SessionContext, estimateInContext } from "../../agent/context.js";
 import { leavesRoom } from "../../agent/prompt-room.js";
 import { systemPrompt } from "../../agent/system-prompt.js";
-import { isProgram } from "../../base/programs.js";
+import { findProgram, isProgram } from "../../base/programs.js";
 import { MODEL_KEYS } from "../../config/schema.js";
 import type { Context } from "../../config/settings.js";
 import type { AgentSettings } from "../../config/types.js";
@@ -36,12 +35,14 @@ export function checkReadiness(settings: AgentSettings, { directory, environment
   }
 
   const { PATH = "" } = environment.variables;
-  if (!isOnPath("bash", settings.shellEnv.PATH ?? PATH)) warn([], "bash is not on the PATH. Install it.");
-  if (settings.sandbox && !isOnPath("bwrap", PATH)) {
+  if (!findProgram("bash", settings.shellEnv.PATH ?? PATH)) warn([], "bash is not on the PATH. Install it.");
+  if (settings.sandbox && !findProgram("bwrap", PATH)) {
     warn(["sandbox"], "sandbox needs bwrap, which is not on the PATH. Install the bubblewrap package.");
   }
   for (const [name, server] of Object.entries(settings.mcpServers)) {
-    if ("command" in server && !isOnPath(server.command, server.env.PATH ?? settings.shellEnv.PATH ?? PATH)) {
+    if (!("command" in server)) continue;
+    const searchPath = server.env.PATH ?? settings.shellEnv.PATH ?? PATH;
+    if (!(server.command.includes("/") ? isProgram(server.command) : findProgram(server.command, searchPath))) {
       const text = `mcpServers.${name} runs ${server.command}, which was not found. Install it; its arguments go under args.`;
       warn(["mcpServers", name, "command"], text);
     }
@@ -54,8 +55,4 @@ export function checkReadiness(settings: AgentSettings, { directory, environment
       `workingDirectory ${workingDirectory} does not exist. Create it before the agent starts.`,
     );
   }
-}
-
-function isOnPath(program: string, path: string): boolean {
-  return path.split(delimiter).some((folder) => isProgram(resolve(folder, program)));
 }
